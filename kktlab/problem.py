@@ -1,0 +1,70 @@
+"""Problem: the public face. Each method hands its work to one layer below."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from kktlab.deadline import Deadline
+from kktlab.derive.conventions import convention_named
+from kktlab.derive.kkt import KKT
+from kktlab.derive.lagrangian import Lagrangian
+from kktlab.derive.posing import posed
+from kktlab.document import Document, Explained
+from kktlab.model.expr import Symbol
+from kktlab.model.statement import Sense, Statement
+
+if TYPE_CHECKING:
+    from kktlab.solve.solution import Solution
+
+
+@dataclass(frozen=True, repr=False)
+class Problem(Explained):
+    """A constrained optimisation problem. Make one with `parse`, `load`, `minimize` or `maximize`."""
+
+    statement: Statement
+
+    @property
+    def sense(self) -> Sense:
+        return self.statement.sense
+
+    @property
+    def variables(self) -> tuple[Symbol, ...]:
+        return self.statement.variables
+
+    @property
+    def parameters(self) -> tuple[Symbol, ...]:
+        return self.statement.parameters
+
+    def lagrangian(self, convention: str = "standard") -> Lagrangian:
+        return Lagrangian(self.statement, convention_named(convention))
+
+    def kkt(self, convention: str = "standard", *, fritz_john: bool = False) -> KKT:
+        return KKT(self.lagrangian(convention), fritz_john)
+
+    def solve(
+        self,
+        time_limit: float = 10,
+        *,
+        convention: str = "standard",
+        detail: int = 1,
+        progress: Callable[[str], None] | None = None,
+    ) -> "Solution":
+        """Return the optimum with its proof, or what was found within `time_limit` seconds.
+
+        `detail` is how much the result prints: 0 the answer, 1 the working, 2 every case,
+        3 the algebra within each case. `progress` is told what is being tried.
+        """
+        from kktlab.solve import solve
+
+        deadline = Deadline.after(time_limit, progress)
+        return replace(solve(self.lagrangian(convention), deadline), detail=detail)
+
+    def document(self) -> Document:
+        return Document((posed(self.statement),))
+
+    def as_data(self) -> dict[str, Any]:
+        return {
+            "sense": self.sense,
+            "variables": list(map(str, self.variables)),
+            "parameters": list(map(str, self.parameters)),
+        }

@@ -1,0 +1,1 @@
+"""Real solutions of polynomial systems, exactly. Nothing here knows of optimisation."""

@@ -1,0 +1,1 @@
+"""The immutable statement of a problem: expressions, arrays, their calculus and their values."""

@@ -1,0 +1,195 @@
+"""The Lagrangian: the objective plus each constraint at its price. Signs are settled here alone."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+from typing import TYPE_CHECKING, Any
+
+from kktlab.derive.conventions import Convention
+from kktlab.derive.posing import posed
+from kktlab.document import Document, Explained, Section, say
+from kktlab.model.arrays import Dot, Entry, Range, Sum, entry, fresh_index
+from kktlab.model.calculus import tidy
+from kktlab.model.expr import ONE, ZERO, Expr, Symbol, add, mul
+from kktlab.model.names import canonical, split
+from kktlab.model.statement import Constraint, Relation, Statement, difference
+from kktlab.model.symbolic import to_sympy
+
+if TYPE_CHECKING:
+    import sympy
+
+_SPARE_LETTERS = ("nu", "eta", "kappa", "rho", "omega", "zeta")
+
+
+@dataclass(frozen=True)
+class Priced:
+    """A constraint as it enters the Lagrangian: as the term sign · multiplier · body.
+
+    `h` is the same constraint for the problem written as a minimum, whose Lagrangian is
+    F + Σ multiplier · h, with h = 0 or h ≤ 0, whatever the convention.
+    """
+
+    constraint: Constraint
+    multiplier: Symbol  # an array, if the constraint is a family or relates arrays
+    sign: int
+    body: Expr
+    h: Expr
+    implicit: bool = False  # a bound x ≥ 0 that this convention leaves out of L
+
+    @property
+    def relation(self) -> Relation:
+        return self.constraint.relation
+
+    @property
+    def is_equality(self) -> bool:
+        return self.relation.op == "="
+
+    @property
+    def price(self) -> Expr:
+        """The multiplier of one member of the family: λᵢ, or just λ."""
+        ranges = self.constraint.ranges
+        return entry(self.multiplier, *(r.index - r.start + 1 for r in ranges))
+
+    @property
+    def term(self) -> Expr:
+        price, body, ranges = self.price, self.body, list(self.constraint.ranges)
+        if len(body.shape) == 2:
+            for size in body.shape:
+                index = fresh_index(body.symbols | {r.index for r in ranges})
+                ranges.append(Range(index, ONE, size))
+            indices = [r.index for r in ranges[-2:]]
+            price, body = entry(price, *indices), entry(body, *indices)
+        term: Expr = Dot(price, body) if body.shape else mul(price, body)
+        for over in reversed(ranges):
+            term = Sum(term, over)
+        return mul(self.sign, term)
+
+
+@dataclass(frozen=True)
+class Lagrangian(Explained):
+    """L for a statement, in one convention. `sympy.sympify` of it gives `expr`."""
+
+    statement: Statement
+    convention: Convention
+
+    @property
+    def objective(self) -> Expr:
+        """The objective as it stands in L."""
+        f = self.statement.objective
+        return -f if self.statement.sense == "max" and self.convention.negates_maximum else f
+
+    @property
+    def direction(self) -> int:
+        """1 if L is to be minimised over the variables, −1 if it is to be maximised."""
+        return -1 if self.statement.sense == "max" and not self.convention.negates_maximum else 1
+
+    @cached_property
+    def priced(self) -> tuple[Priced, ...]:
+        """Every constraint but the strict inequalities, which can never be active."""
+        constraints = [c for c in self.statement.constraints if not c.relation.is_strict]
+        return tuple(map(self._price, constraints, self._multiplier_names(constraints)))
+
+    @cached_property
+    def formula(self) -> Expr:
+        return add(self.objective, *(p.term for p in self.priced if not p.implicit))
+
+    @cached_property
+    def symbol(self) -> Symbol:
+        """L, unless the problem uses that name."""
+        names = ("L", "Lambda", *(f"L{k}" for k in range(len(self._taken) + 1)))
+        return Symbol(next(name for name in names if canonical(name) not in self._taken))
+
+    @property
+    def expr(self) -> "sympy.Expr":
+        return to_sympy(self.formula)
+
+    @property
+    def multipliers(self) -> tuple["sympy.Symbol", ...]:
+        return tuple(to_sympy(p.multiplier) for p in self.priced if not p.implicit)
+
+    def _sympy_(self) -> "sympy.Expr":
+        return self.expr
+
+    def _price(self, constraint: Constraint, name: str) -> Priced:
+        relation = constraint.relation
+        sign = self.convention.signs[self.statement.sense == "max"]
+        sides = relation.left, relation.right
+        if relation.op == "=":
+            flipped = self.convention.right_minus_left
+        else:
+            flipped = (relation.op == ">=") == (sign * self.direction > 0)
+        body = difference(*sides[:: -1 if flipped else 1])
+        h = body if sign * self.direction > 0 else difference(ZERO, body)
+        sizes = tuple(tidy(r.stop - r.start + 1) for r in constraint.ranges)
+        multiplier = Symbol(name, (*sizes, *body.shape))
+        return Priced(constraint, multiplier, sign, body, h, self._is_implicit(constraint))
+
+    def _is_implicit(self, constraint: Constraint) -> bool:
+        if not self.convention.implicit_bounds or constraint.relation.op == "=":
+            return False
+        bounded = -constraint.relation.standard
+        if isinstance(bounded, Entry) and bounded.indices == tuple(
+            r.index for r in constraint.ranges
+        ):
+            whole = [(r.start, r.stop) for r in constraint.ranges]
+            if whole == [(ONE, size) for size in bounded.base.shape[: len(whole)]]:
+                bounded = bounded.base
+        return bounded in self.statement.variables
+
+    @cached_property
+    def _taken(self) -> set[str]:
+        statement = self.statement
+        names = [s.name for s in (*statement.variables, *statement.parameters)]
+        names += [c.multiplier for c in statement.constraints if c.multiplier]
+        return {canonical(name) for name in (*names, statement.objective_name or "")}
+
+    def _multiplier_names(self, constraints: list[Constraint]) -> list[str]:
+        """Name each unnamed multiplier with a letter that the problem does not use."""
+        stems = {split(s.name)[0] for s in (*self.statement.variables, *self.statement.parameters)}
+        letters: dict[str, str] = {}
+        for wanted in self.convention.letters:
+            spare = [
+                s for s in _SPARE_LETTERS if s not in (*self.convention.letters, *letters.values())
+            ]
+            letters.setdefault(
+                wanted, next((s for s in (wanted, *spare) if s not in stems), wanted)
+            )
+        chosen = [letters[self.convention.letters[c.relation.op != "="]] for c in constraints]
+        shown = [not self._is_implicit(c) for c in constraints]
+        uses = Counter(letter for letter, visible in zip(chosen, shown, strict=True) if visible)
+        taken, names = set(self._taken), {}
+        for k in sorted(range(len(constraints)), key=lambda k: not shown[k]):
+            constraint, letter = constraints[k], chosen[k]
+            options: list[str] = [letter] if uses[letter] == 1 else []
+            if constraint.ranges or constraint.relation.gap.shape:
+                # A number on an array's name would be mistaken for an index.
+                options = [
+                    s for s in (letter, *letters.values(), *_SPARE_LETTERS) if s not in stems
+                ]
+            numbered = (f"{letter}{n}" for n in count(1))
+            free = (name for group in (options, numbered) for name in group)
+            names[k] = constraint.multiplier or next(n for n in free if canonical(n) not in taken)
+            taken.add(canonical(names[k]))
+        return [names[k] for k in range(len(constraints))]
+
+    def sections(self) -> tuple[Section, ...]:
+        """Return the problem, with each constraint's multiplier, and L."""
+        labels = {id(p.constraint): p.price for p in self.priced if not p.implicit}
+        blocks = [say("{} = {}", self.symbol, self.formula)]
+        if self.statement.sense == "max" and self.convention.negates_maximum:
+            blocks.append(say("This convention minimises the negative of the objective."))
+        problem = posed(self.statement, [labels.get(id(c)) for c in self.statement.constraints])
+        return problem, Section("Lagrangian", tuple(blocks))
+
+    def document(self) -> Document:
+        return Document(self.sections())
+
+    def as_data(self) -> dict[str, Any]:
+        return {
+            "convention": self.convention.name,
+            "lagrangian": str(self.formula),
+            "multipliers": {
+                p.multiplier.name: str(p.relation) for p in self.priced if not p.implicit
+            },
+        }
