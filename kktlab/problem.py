@@ -1,6 +1,6 @@
 """Problem: the public face. Each method hands its work to one layer below."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +10,7 @@ from kktlab.derive.kkt import KKT
 from kktlab.derive.lagrangian import Lagrangian
 from kktlab.derive.posing import posed
 from kktlab.document import Document, Explained
+from kktlab.model.expansion import substitute
 from kktlab.model.expr import Symbol
 from kktlab.model.statement import Sense, Statement
 
@@ -35,6 +36,17 @@ class Problem(Explained):
     def parameters(self) -> tuple[Symbol, ...]:
         return self.statement.parameters
 
+    def subs(self, data: Mapping[Any, Any] | None = None, /, **more: Any) -> "Problem":
+        """Return the problem with numbers, lists or arrays for some of its names.
+
+        Sizes follow from the data. A float stands for the decimal that it prints as.
+        """
+        return Problem(substitute(self.statement, {**(data or {}), **more}))
+
+    def _written_out(self, convention: str = "standard") -> Lagrangian:
+        """Return L in scalars, for the layers that know no arrays. So is its `statement`."""
+        return self.lagrangian(convention).written_out()
+
     def lagrangian(self, convention: str = "standard") -> Lagrangian:
         return Lagrangian(self.statement, convention_named(convention))
 
@@ -57,7 +69,7 @@ class Problem(Explained):
         from kktlab.solve import solve
 
         deadline = Deadline.after(time_limit, progress)
-        return replace(solve(self.lagrangian(convention), deadline), detail=detail)
+        return replace(solve(self._written_out(convention), deadline), detail=detail)
 
     def document(self) -> Document:
         return Document((posed(self.statement),))

@@ -1,7 +1,7 @@
 """The Lagrangian: the objective plus each constraint at its price. Signs are settled here alone."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
 from typing import TYPE_CHECKING, Any
@@ -11,6 +11,7 @@ from kktlab.derive.posing import posed
 from kktlab.document import Document, Explained, Section, say
 from kktlab.model.arrays import Dot, Entry, Range, Sum, entry, fresh_index
 from kktlab.model.calculus import tidy
+from kktlab.model.expansion import has_arrays, scalar
 from kktlab.model.expr import ONE, ZERO, Expr, Symbol, add, mul
 from kktlab.model.names import canonical, split
 from kktlab.model.statement import Constraint, Relation, Statement, difference
@@ -110,6 +111,15 @@ class Lagrangian(Explained):
 
     def _sympy_(self) -> "sympy.Expr":
         return self.expr
+
+    def written_out(self) -> "Lagrangian":
+        """Return this for the problem in scalars, where the multiplier λ has become λ₁, λ₂, …"""
+        if not has_arrays(self.statement):
+            return self
+        names = {id(p.constraint): p.multiplier.name for p in self.priced}
+        named = [replace(c, multiplier=names.get(id(c))) for c in self.statement.constraints]
+        statement = replace(self.statement, constraints=tuple(named))
+        return Lagrangian(scalar(statement), self.convention)
 
     def _price(self, constraint: Constraint, name: str) -> Priced:
         relation = constraint.relation

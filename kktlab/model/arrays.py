@@ -30,16 +30,20 @@ class Range:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Array(Expr):
-    """A vector written out, or a matrix written as a vector of rows."""
+    """A vector written out, or a matrix written as a vector of rows.
+
+    Data that was put in for a parameter keeps the parameter's name, by which formulas show it.
+    """
 
     entries: tuple[Expr, ...]
+    name: str = ""
 
     @property
     def children(self) -> tuple[Expr, ...]:
         return self.entries
 
     def rebuilt(self, children: tuple[Expr, ...]) -> Expr:
-        return Array(children)
+        return Array(children, self.name)
 
     @cached_property
     def shape(self) -> Shape:

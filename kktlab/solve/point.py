@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from kktlab.model.expr import Approximate, Symbol, as_expr
+from kktlab.model.indexed import gathered
 from kktlab.model.names import ByName
 from kktlab.model.statement import Relation
 from kktlab.model.symbolic import to_sympy
@@ -98,6 +99,9 @@ class Point(Mapping[str, "sympy.Expr"]):
         return ByName((x.name, x) for x in self.program.variables)
 
     def __getitem__(self, name: Any) -> "sympy.Expr":
+        """Return a coordinate; or, for the name of a vector or a matrix, the whole of it."""
+        if name not in self._variables and (array := gathered(self, str(name))) is not None:
+            return array
         return to_sympy(as_expr(self.at(self._variables[name])))
 
     def __iter__(self) -> Iterator[str]:
