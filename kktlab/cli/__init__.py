@@ -1,0 +1,65 @@
+"""The command line. Each command reads its arguments, calls the library and prints."""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+import typer
+
+from kktlab.cli.output import complain
+from kktlab.errors import KKTLabError
+
+# Each command's function, or its Typer if it has subcommands, as "module:name" in this package.
+COMMANDS = {
+    "solve": "solve:solve",
+    "derive": "solve:derive",
+}
+
+BAD_INPUT = 2
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status: 0 done, 1 an answer is wrong, 2 bad input."""
+    arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    # Only the command that will run is imported.
+    names = arguments[:1] if arguments[0] in COMMANDS else list(COMMANDS)
+    try:
+        _application(names)(arguments, prog_name="kktlab")
+    except KKTLabError as error:
+        complain(str(error))
+        return BAD_INPUT
+    except SystemExit as stop:  # Typer ends every run this way, after Ctrl-C or a closed pipe too
+        return int(stop.code or 0)
+    return 0
+
+
+def _application(names: Sequence[str]) -> typer.Typer:
+    app = typer.Typer(
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback(invoke_without_command=True)(_kktlab)
+    for name in names:
+        module, attribute = COMMANDS[name].split(":")
+        command = getattr(import_module(f"{__name__}.{module}"), attribute)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
+
+
+def _kktlab(version: bool = typer.Option(False, "--version", help="Show the version.")) -> None:
+    """Constrained optimisation with the working shown.
+
+    \b
+    Example:
+      kktlab solve "min (x-3)^2 + (y-2)^2 s.t. x + y <= 3, y >= 0"
+    """
+    if version:
+        from importlib import metadata
+
+        print(f"kktlab {metadata.version('kktlab')}")
+        raise typer.Exit

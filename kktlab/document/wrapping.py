@@ -1,0 +1,83 @@
+"""Breaking a sentence into lines: words at spaces, and long formulas before their operators."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from kktlab.document.characters import columns
+from kktlab.document.tree import Math
+
+HANG = "    "  # the indent of a line that continues a formula
+_RELATION = re.compile("[=<>≤≥≠≈]|for ")
+_OPERATOR = re.compile("[-+−±] ")
+
+
+class Word(NamedTuple):
+    """Text that stays on one line, and what a break before it costs, in columns left empty."""
+
+    gap: str
+    text: str
+    cost: int = 0
+    hangs: bool = False
+
+
+def words(pieces: Sequence[str | Math], width: int) -> list[Word]:
+    """Split at every place where a line may break. A formula that fits on a line stays whole."""
+    found: list[Word] = []
+    gap = ""
+    for piece in pieces:
+        if isinstance(piece, str):
+            split = [Word(*pair) for pair in re.findall("(?=.)( *)([^ ]*)", piece)]
+        elif columns(piece.text) < width:
+            split = [Word("", piece.text)]
+        else:
+            split = list(_terms(piece.text))
+        for word in split:
+            gap += word.gap
+            if not word.text:
+                continue
+            if found and not gap:  # punctuation clings to its formula
+                found[-1] = found[-1]._replace(text=found[-1].text + word.text)
+            else:
+                found.append(word._replace(gap=gap))
+            gap = ""
+    return found
+
+
+def _terms(formula: str) -> Iterator[Word]:
+    """Split a formula. The deeper in brackets a break is, the more it costs."""
+    depth = 0
+    for match in re.finditer("( *)([^ ]+)", formula):
+        start = match.start(2)
+        if not start:
+            cost = 0
+        elif _RELATION.match(formula, start) or formula[match.start() - 1] in ",;":
+            cost = 1
+        else:
+            cost = 8 if _OPERATOR.match(formula, start) else 60
+        yield Word(match[1], match[2], cost + 20 * depth, hangs=start > 0)
+        depth += sum(map(match[2].count, "([{")) - sum(map(match[2].count, ")]}"))
+
+
+def wrap(pieces: Sequence[str | Math], width: int) -> list[str]:
+    """Return lines of at most `width` columns. Only a single longer word or number sticks out."""
+    whole = "".join(piece if isinstance(piece, str) else piece.text for piece in pieces)
+    if columns(whole) <= width:
+        return [whole]
+    row, lines, start = words(pieces, width), [], 0
+    while start < len(row):
+        first = (HANG if row[start].hangs else "") + row[start].text
+        end = _best_break(row, start, width - columns(first))
+        lines.append(first + "".join(word.gap + word.text for word in row[start + 1 : end]))
+        start = end
+    return lines
+
+
+def _best_break(row: list[Word], start: int, room: int) -> int:
+    options = []
+    for end in range(start + 1, len(row)):
+        options.append((room + row[end].cost, end))
+        room -= columns(row[end].gap + row[end].text)
+        if room < 0:
+            return min(options)[1]
+    return len(row)
