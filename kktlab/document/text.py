@@ -3,20 +3,15 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
-from typing import TextIO, TypeAlias
+from typing import TextIO
 
 from kktlab.document.characters import columns, pieces, to_ascii
 from kktlab.document.tree import Block, Display, Document, Inline, Math, Section, Step, Table
-from kktlab.document.wrapping import words, wrap
-
-Cell: TypeAlias = list[str | Math]
+from kktlab.document.wrapping import GUTTER, NARROWEST, Cell, column_widths, length, wrap
 
 WIDTH = 80
 _WIDEST = 110  # longer lines of prose are hard to follow
 _MARGIN = 13
-_GUTTER = 2
-_NARROWEST = 24  # deep steps stop indenting before they leave less room than this
-_PROSE = 18  # a column of sentences squeezed narrower than this reads worse than a list
 
 
 def to_text(document: Document, width: int = WIDTH, ascii_only: bool = False) -> str:
@@ -60,7 +55,7 @@ class _Layout:
                 yield from self.block(block, width)
 
     def section(self, section: Section, width: int) -> Iterator[str]:
-        margin = _MARGIN if width >= 60 else _GUTTER
+        margin = _MARGIN if width >= 60 else GUTTER
         title = wrap(self.cell(section.title), width)
         lines = _indented(self.blocks(section.blocks, width - margin), margin)
         if lines and columns(title[0]) < margin and len(title) == 1:
@@ -68,7 +63,7 @@ class _Layout:
         yield from (*title, *lines)
 
     def block(self, block: Block, width: int) -> Iterable[str]:
-        indent = _GUTTER if width >= _NARROWEST + _GUTTER else 0
+        indent = GUTTER if width >= NARROWEST + GUTTER else 0
         match block:
             case Table(rows, header):
                 cells = [[self.cell(inline) for inline in row] for row in rows]
@@ -85,8 +80,7 @@ class _Layout:
 
 def _table(header: list[Cell], rows: list[list[Cell]], width: int) -> Iterator[str]:
     grid = [header, *rows] if header else rows
-    by_column = list(zip_longest(*grid, fillvalue=[]))
-    widths = _column_widths(by_column, width, may_split_formulas=not header)
+    widths = column_widths(grid, width, may_split_formulas=not header)
     if widths is None:
         yield from _records(header, rows, width)
         return
@@ -94,56 +88,26 @@ def _table(header: list[Cell], rows: list[list[Cell]], width: int) -> Iterator[s
         shown = [(wrap(cell, room), room) for cell, room in zip(row, widths, strict=False) if room]
         for line in zip_longest(*(lines for lines, _ in shown), fillvalue=""):
             cells = zip(line, shown, strict=True)
-            yield (" " * _GUTTER).join(_padded(text, room) for text, (_, room) in cells)
-
-
-def _column_widths(
-    by_column: Sequence[Sequence[Cell]], width: int, may_split_formulas: bool
-) -> list[int] | None:
-    """Narrow the widest columns until all fit. Return None if they cannot and still be read."""
-    widths = [max(map(_length, column)) for column in by_column]
-    room = width - _GUTTER * (sum(map(bool, widths)) - 1)
-    if sum(widths) <= room:
-        return widths
-    least = [
-        max(min(wanted, _PROSE), *(_longest_word(cell, width) for cell in column))
-        for wanted, column in zip(widths, by_column, strict=True)
-    ]
-    if may_split_formulas:
-        least = [min(needed, _NARROWEST) for needed in least]
-    if sum(least) > room:
-        return None
-    widths = [min(wanted, max(room, needed)) for wanted, needed in zip(widths, least, strict=True)]
-    while sum(widths) > room:
-        widths[max(range(len(widths)), key=lambda k: (widths[k] > least[k], widths[k]))] -= 1
-    return widths
+            yield (" " * GUTTER).join(_padded(text, room) for text, (_, room) in cells)
 
 
 def _records(header: list[Cell], rows: list[list[Cell]], width: int) -> Iterator[str]:
     """Show a table that is too wide one row at a time, each cell on a line beside its heading."""
-    label = max(map(_length, header), default=0) + _GUTTER
+    label = max(map(length, header), default=0) + GUTTER
     for k, row in enumerate(rows):
         if k and header:
             yield ""
-        for position, (title, cell) in enumerate(zip_longest(header, row, fillvalue=[])):
+        for position, (title, cell) in enumerate(zip_longest(header, row, fillvalue=())):
             if not cell:
                 continue
-            if header and width - label >= _NARROWEST:
+            if header and width - label >= NARROWEST:
                 first, *others = wrap(cell, width - label)
                 yield _padded(wrap(title, label)[0], label) + first
                 yield from _indented(others, label)
             else:
-                indent = _GUTTER if position else 0
+                indent = GUTTER if position else 0
                 labelled = [*title, ": ", *cell] if title else cell
                 yield from _indented(wrap(labelled, width - indent), indent)
-
-
-def _length(cell: Cell) -> int:
-    return sum(columns(piece if isinstance(piece, str) else piece.text) for piece in cell)
-
-
-def _longest_word(cell: Cell, width: int) -> int:
-    return max((columns(word.text) for word in words(cell, 10 * width)), default=0)
 
 
 def _padded(text: str, width: int) -> str:

@@ -1,15 +1,23 @@
-"""Breaking a sentence into lines: words at spaces, and long formulas before their operators."""
+"""Fitting a width: sentences break at spaces, formulas before operators, and columns narrow."""
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from itertools import zip_longest
+from typing import NamedTuple, TypeAlias
 
 from kktlab.document.characters import columns
 from kktlab.document.tree import Math
 
+Cell: TypeAlias = Sequence[str | Math]
+
+GUTTER = 2
+NARROWEST = 24  # the least room in which a broken formula can be followed
+_PROSE = 18  # a column of sentences squeezed narrower than this reads worse than a list
 HANG = "    "  # the indent of a line that continues a formula
 _RELATION = re.compile("[=<>≤≥≠≈]|for ")
 _OPERATOR = re.compile("[-+−±] ")
+_LATEX_OPERATORS = {"+", "-", "=", "<", ">", r"\le", r"\ge", r"\ne"}
+_FIXED_SIZE = {r"\left": r"\bigl", r"\right": r"\bigr", r"\middle": r"\big"}
 
 
 class Word(NamedTuple):
@@ -21,7 +29,7 @@ class Word(NamedTuple):
     hangs: bool = False
 
 
-def words(pieces: Sequence[str | Math], width: int) -> list[Word]:
+def words(pieces: Cell, width: int) -> list[Word]:
     """Split at every place where a line may break. A formula that fits on a line stays whole."""
     found: list[Word] = []
     gap = ""
@@ -59,7 +67,7 @@ def _terms(formula: str) -> Iterator[Word]:
         depth += sum(map(match[2].count, "([{")) - sum(map(match[2].count, ")]}"))
 
 
-def wrap(pieces: Sequence[str | Math], width: int) -> list[str]:
+def wrap(pieces: Cell, width: int) -> list[str]:
     """Return lines of at most `width` columns. Only a single longer word or number sticks out."""
     whole = "".join(piece if isinstance(piece, str) else piece.text for piece in pieces)
     if columns(whole) <= width:
@@ -81,3 +89,62 @@ def _best_break(row: list[Word], start: int, room: int) -> int:
         if room < 0:
             return min(options)[1]
     return len(row)
+
+
+def length(cell: Cell) -> int:
+    return sum(columns(piece if isinstance(piece, str) else piece.text) for piece in cell)
+
+
+def column_widths(
+    grid: Sequence[Sequence[Cell]], width: int, may_split_formulas: bool
+) -> list[int] | None:
+    """Narrow the widest columns until all fit. Return None if they cannot and still be read."""
+    by_column = list(zip_longest(*grid, fillvalue=()))
+    widths = [max(map(length, column)) for column in by_column]
+    room = width - GUTTER * (sum(map(bool, widths)) - 1)
+    if sum(widths) <= room:
+        return widths
+    least = [
+        max(min(wanted, _PROSE), *(_longest_word(cell, wanted + 1) for cell in column))
+        for wanted, column in zip(widths, by_column, strict=True)
+    ]
+    if may_split_formulas:
+        least = [min(needed, NARROWEST) for needed in least]
+    if sum(least) > room:
+        return None
+    widths = [min(wanted, room) for wanted in widths]
+    while sum(widths) > room:
+        widths[max(range(len(widths)), key=lambda k: (widths[k] > least[k], widths[k]))] -= 1
+    return widths
+
+
+def _longest_word(cell: Cell, width: int) -> int:
+    return max((columns(word.text) for word in words(cell, width)), default=0)
+
+
+def latex_parts(formula: Math, size: int) -> list[str]:
+    r"""Cut a formula longer than `size` into formulas of about that size, for a line to break at.
+
+    >>> latex_parts(Math("(a + b)/2 + c = d", r"\frac{a + b}{2} + c = d"), 5)
+    ['\\frac{a + b}{2}', '{}+ c', '{}= d']
+    """
+    if len(formula.text) <= size or r"\begin" in formula.latex:
+        return [formula.latex]
+    found, braces, brackets = [""], 0, 0
+    for token in re.findall(r"\\[a-zA-Z]+|\\.|, |.", formula.latex):
+        braces += (token == "{") - (token == "}")
+        brackets += (token == "(") - (token == ")")
+        # A cut inside brackets waits until the part is already long.
+        may_cut = not braces and (token in _LATEX_OPERATORS or token == ", ")
+        is_due = may_cut and _printed_size(found[-1]) >= (size if brackets else size // 3)
+        if is_due and token != ", " and re.search(r"[^-+=<>,] $", found[-1]):
+            found.append("{}")
+        # Brackets that stretch must be paired within one formula; those of a fixed size need not.
+        found[-1] += token if braces else _FIXED_SIZE.get(token, token)
+        if is_due and token == ", ":
+            found.append("")
+    return [formula.latex] if len(found) == 1 else [part.strip() for part in found if part]
+
+
+def _printed_size(latex: str) -> int:
+    return len(re.sub(r"\\[a-zA-Z]+|[{}^_]", "", latex))
