@@ -5,9 +5,9 @@ from math import lcm
 from operator import le
 from typing import TypeAlias
 
-from flint import fmpq, fmpz_mpoly, fmpz_mpoly_ctx, fmpz_mpoly_vec
+from flint import fmpz_mpoly, fmpz_mpoly_ctx, fmpz_mpoly_vec
 
-from kktlab.algebra.polynomials import Poly
+from kktlab.algebra.polynomials import Poly, variables
 from kktlab.deadline import Deadline, OutOfTime
 
 Monomial: TypeAlias = tuple[int, ...]
@@ -34,12 +34,14 @@ def integral(p: Poly, target: fmpz_mpoly_ctx) -> fmpz_mpoly:
 def groebner(equations: Sequence[Poly], deadline: Deadline) -> list[Poly]:
     """Return the reduced basis in degree-reverse-lexicographic order, by Buchberger's method."""
     ring = equations[0].context()
-    integers = fmpz_mpoly_ctx.get(ring.names(), "degrevlex")
+    used = ring.drop_gens(sorted(set(range(ring.nvars())) - set(variables(*equations))))
+    integers = fmpz_mpoly_ctx.get(used.names(), "degrevlex")
     polys: list[fmpz_mpoly] = []
     leads: list[Monomial] = []
     basis: list[int] = []
     pairs: dict[tuple[int, int], Monomial] = {}
-    waiting = sorted((integral(p, integers) for p in equations), key=lambda p: -p.total_degree())
+    waiting = [integral(p.project_to_context(used), integers) for p in equations]
+    waiting.sort(key=lambda p: -p.total_degree())
 
     def vector(members: Iterable[int]) -> fmpz_mpoly_vec:
         return fmpz_mpoly_vec([polys[i] for i in members], integers)
@@ -70,7 +72,7 @@ def groebner(equations: Sequence[Poly], deadline: Deadline) -> list[Poly]:
                 deadline.check()
                 polys[i] = polys[i].reduction_primitive_part(vector(j for j in basis if j != i))
         reducers = vector(basis)
-    return [ring.from_dict({m: fmpq(c) for m, c in polys[i].terms()}) for i in basis]
+    return [used.from_dict(dict(polys[i].terms())).project_to_context(ring) for i in basis]
 
 
 def _order(monomial: Monomial) -> tuple[int, list[int]]:

@@ -143,7 +143,7 @@ class Irrational(Expr):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Approximate(Expr):
-    """A number proved to lie within `radius` of `middle`; with no radius, only a numerical result."""
+    """A number proved to lie within `radius` of `middle`; with no radius, a mere estimate."""
 
     middle: fmpq
     radius: fmpq | None = None

@@ -123,7 +123,7 @@ def _call(name: str, operands: list[Interval]) -> Interval:
     return image.meet(Interval(*function.range))
 
 
-def implied_box(relations: Iterable[Relation], rounds: int = 3) -> dict[Symbol, Interval]:
+def implied_box(relations: Iterable[Relation], thorough: bool = False) -> dict[Symbol, Interval]:
     """Return bounds on the variables that hold wherever the relations do.
 
     >>> x, y = Symbol("x"), Symbol("y")
@@ -138,13 +138,18 @@ def implied_box(relations: Iterable[Relation], rounds: int = 3) -> dict[Symbol, 
         if r.op != "!="
     ]
     box: dict[Symbol, Interval] = {}
-    for _ in range(rounds):
-        finite_ends = sum(not isinf(end) for interval in box.values() for end in interval)
+    everything = 2 * len({s for r in given for s in r.symbols})
+    for _ in range(6 if thorough else 3):
+        before = _finite_ends(box)
         for expr, target in wanted:
             narrow(expr, target, box)
-        if finite_ends == sum(not isinf(end) for interval in box.values() for end in interval):
+        if not thorough and _finite_ends(box) in (before, everything):
             break
     return box
+
+
+def _finite_ends(box: Box) -> int:
+    return sum(not isinf(end) for interval in box.values() for end in interval)
 
 
 def narrow(expr: Expr, target: Interval, box: dict[Symbol, Interval]) -> None:

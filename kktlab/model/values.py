@@ -6,6 +6,7 @@ whose sign comes from Arb's rigorous balls. A sign that cannot be proved raises 
 
 from collections.abc import Mapping
 from functools import reduce
+from math import prod
 from operator import add as plus
 from operator import mul as times
 from typing import Any, TypeAlias
@@ -35,6 +36,8 @@ from kktlab.model.statement import SIGNS, Relation
 Value: TypeAlias = Any  # fmpq | Algebraic | Expr, which all mix under + − × ÷
 
 _LARGEST_ROOT_FIELD = 32  # a root that needs a field of higher degree stays an expression
+_HIGHEST_EXACT_ROOT = 6
+_LARGEST_JOINT_FIELD = 150
 _LARGEST_EXACT_POWER = 2000
 _SECONDS_TO_PROVE_ZERO = 1.0
 _RATIONAL_VALUES = {
@@ -87,9 +90,11 @@ class At:
     def _work_out(self, expr: Expr) -> Value:
         values = [self(child) for child in expr.children]
         if isinstance(expr, Add):
-            return _settled(reduce(plus, values))
+            return _settled(reduce(plus, _in_small_fields(values)))
         if isinstance(expr, Mul):
-            return fmpq(0) if fmpq(0) in values else _settled(reduce(times, values))
+            return (
+                fmpq(0) if fmpq(0) in values else _settled(reduce(times, _in_small_fields(values)))
+            )
         for condition in own_domain(expr):
             if not self.holds(condition):
                 raise Undefined(condition)
@@ -108,7 +113,8 @@ class At:
                 return base ** int(exponent.p)
             root = Pow((expr.base, as_expr(fmpq(1, exponent.q))))
             degree = base.theta.degree if isinstance(base, Algebraic) else 1
-            if root not in self.known and degree * exponent.q <= _LARGEST_ROOT_FIELD:
+            small = exponent.q <= _HIGHEST_EXACT_ROOT and degree * exponent.q <= _LARGEST_ROOT_FIELD
+            if small and root not in self.known:
                 self.known[root] = numbers.nth_root(base, int(exponent.q))
             if not isinstance(self.known.get(root, root), Expr):
                 return self.known[root] ** int(exponent.p)
@@ -131,12 +137,20 @@ class At:
         return expr.rebuilt(tuple(map(as_expr, values)))
 
 
+def _in_small_fields(values: list[Value]) -> list[Value]:
+    """Leave numbers as an expression if the one field that held them all would be too large."""
+    fields = {value.theta for value in values if isinstance(value, Algebraic)}
+    if len(fields) > 1 and prod(theta.degree for theta in fields) > _LARGEST_JOINT_FIELD:
+        return list(map(as_expr, values))
+    return values
+
+
 def _settled(value: Value) -> Value:
     return value.value if isinstance(value, Number | Irrational) else value
 
 
 def ball(value: Value, bits: int = 64, known: Mapping[Any, arb] | None = None) -> arb:
-    """Return a ball that holds the value, given balls for its symbols; nan if it may be undefined."""
+    """Return a ball that holds the value, given balls for its symbols; nan if undefined."""
     cache = dict(known or {})
 
     def enclose(expr: Expr) -> arb:
@@ -176,6 +190,15 @@ def approximate(value: Value) -> float:
         if enclosure.rel_accuracy_bits() >= 53:
             break
     return 0.0 if enclosure.is_finite() and enclosure.contains(0) else float(enclosure)
+
+
+def reportable(value: Value) -> Expr:
+    """Return a value as an answer: a formula in approximate numbers becomes a single number."""
+    expr = as_expr(value)
+    radii = [node.radius for node in expr.walk() if isinstance(node, Approximate)]
+    if not radii or not (enclosure := ball(expr, 256)).is_finite():
+        return expr
+    return Approximate(enclosure.mid().fmpq(), None if None in radii else enclosure.rad().fmpq())
 
 
 def sign(value: Value) -> int:

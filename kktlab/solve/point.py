@@ -6,12 +6,12 @@ from enum import StrEnum
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from kktlab.model.expr import Approximate, Symbol, as_expr
+from kktlab.model.expr import Approximate, Expr, Symbol, as_expr
 from kktlab.model.indexed import gathered
 from kktlab.model.names import ByName
 from kktlab.model.statement import Relation
 from kktlab.model.symbolic import to_sympy
-from kktlab.model.values import At, Value
+from kktlab.model.values import At, Value, approximate
 from kktlab.solve.program import Program
 
 if TYPE_CHECKING:
@@ -54,8 +54,30 @@ class Point(Mapping[str, "sympy.Expr"]):
 
     @property
     def is_exact(self) -> bool:
-        nodes = (node for value in self.coordinates for node in as_expr(value).walk())
-        return not any(isinstance(node, Approximate) for node in nodes)
+        return not self._approximations
+
+    @property
+    def is_certain(self) -> bool:
+        """Exact, or proved to lie within its stated enclosures."""
+        return all(number.radius is not None for number in self._approximations)
+
+    @cached_property
+    def _approximations(self) -> list[Approximate]:
+        values = [v for v in (*self.coordinates, *(self.prices or ())) if isinstance(v, Expr)]
+        return [node for value in values for node in value.walk() if isinstance(node, Approximate)]
+
+    def coincides_with(self, other: "Point") -> bool:
+        """Exact points must be equal; an estimate need only be very near."""
+        pairs = list(zip(self.coordinates, other.coordinates, strict=True))
+        if (
+            self.is_exact
+            and other.is_exact
+            and not any(isinstance(c, Expr) for p in pairs for c in p)
+        ):
+            return all(a == b for a, b in pairs)
+        tolerance = 1e-12 if self.is_certain and other.is_certain else 1e-6
+        scale = max(abs(approximate(c)) for pair in pairs for c in pair)
+        return all(abs(approximate(a) - approximate(b)) <= tolerance * scale for a, b in pairs)
 
     @property
     def height(self) -> Value:

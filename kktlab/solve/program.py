@@ -7,8 +7,22 @@ from functools import cached_property
 from kktlab.derive.convexity import AFFINE, Convexity
 from kktlab.derive.lagrangian import Lagrangian, Priced
 from kktlab.model.calculus import derivative
-from kktlab.model.expr import Expr, Symbol
-from kktlab.model.functions import domain
+from kktlab.model.expr import (
+    ZERO,
+    Call,
+    Expr,
+    Irrational,
+    Number,
+    Pow,
+    Symbol,
+    add,
+    call,
+    factors,
+    is_integer,
+    mul,
+    terms,
+)
+from kktlab.model.functions import FUNCTIONS, domain
 from kktlab.model.intervals import Box, implied_box
 from kktlab.model.lifting import degree
 from kktlab.model.statement import Relation, Statement
@@ -21,6 +35,9 @@ class Program:
 
     lagrangian: Lagrangian
     _gradients: dict[Expr, tuple[Expr, ...]] = field(
+        default_factory=dict, compare=False, repr=False
+    )
+    _headings: dict[Expr, tuple[Expr, tuple[Expr, ...]]] = field(
         default_factory=dict, compare=False, repr=False
     )
 
@@ -86,6 +103,33 @@ class Program:
             for expr in (self.objective, *(r.standard for r in relations if r.op != "="))
         )
 
+    @cached_property
+    def is_strictly_convex(self) -> bool:
+        plain = self.degree(self.objective) <= 2
+        convexity = Convexity(frozenset(self.variables), {}) if plain else self.convexity
+        return self.is_convex and convexity.is_strictly_convex(self.objective)
+
+    @cached_property
+    def edges(self) -> tuple[Relation, ...]:
+        """The domain conditions that a feasible point may meet with equality."""
+        return tuple(c for c in self.domain if not c.is_strict and c.symbols)
+
+    @cached_property
+    def nodes(self) -> frozenset[Expr]:
+        """Every subexpression of the problem."""
+        return frozenset(node for expr in self.statement.expressions() for node in expr.walk())
+
+    @cached_property
+    def kinks(self) -> frozenset[Expr]:
+        return frozenset(n for n in self.nodes if isinstance(n, Call) and FUNCTIONS[n.name].kink)
+
+    @cached_property
+    def has_roots(self) -> bool:
+        return any(
+            isinstance(n, Irrational) or (isinstance(n, Pow) and not is_integer(n.exponent))
+            for n in self.nodes
+        )
+
     def degree(self, expr: Expr) -> float:
         return degree(expr, frozenset(self.variables))
 
@@ -94,9 +138,43 @@ class Program:
             self._gradients[expr] = tuple(derivative(expr, x) for x in self.variables)
         return self._gradients[expr]
 
+    def heading(self, expr: Expr) -> tuple[Expr, tuple[Expr, ...]]:
+        """Return a positive T and a vector v with ∇expr = T·v, where v is as simple as may be.
+
+        ∇(xy²·exp(x)) has the direction of an algebraic vector, and so has ∇(x^0.4·y^0.6).
+        """
+        if expr not in self._headings:
+            varying = [factors(term) for term in terms(expr) if term.symbols]
+            shared = [u for u in varying[0] if _is_awkward(u)] if varying else []
+            shared = [
+                u for u in dict.fromkeys(shared) if all(term.count(u) == 1 for term in varying)
+            ]
+            vector = self.gradient(expr)
+            if shared:
+                rest = add(*(mul(*(u for u in term if u not in shared)) for term in varying))
+                logarithm = add(*map(_logarithm, shared))
+                pairs = zip(self.gradient(rest), self.gradient(logarithm), strict=True)
+                vector = tuple(a + (b if b == ZERO else rest * b) for a, b in pairs)
+            self._headings[expr] = mul(*shared), vector
+        return self._headings[expr]
+
     def at(self, coordinates: Sequence[Value]) -> At:
         return At(dict(zip(self.variables, coordinates, strict=True)))
 
     def violated(self, at: At) -> Relation | None:
         """Return the first condition that the point breaks. This may raise `Undecided`."""
         return next((condition for condition in self.conditions if not at.holds(condition)), None)
+
+
+def _is_awkward(factor: Expr) -> bool:
+    """Say whether a factor is an exponential, or a power that would need a root of high order."""
+    if isinstance(factor, Pow):
+        exponent = factor.exponent
+        return not isinstance(exponent, Number) or exponent.value.q > 3
+    return isinstance(factor, Call) and factor.name == "exp"
+
+
+def _logarithm(factor: Expr) -> Expr:
+    if isinstance(factor, Pow):
+        return factor.exponent * call("log", factor.base)
+    return factor.children[0]

@@ -1,7 +1,7 @@
 """What is known of a problem's optimum, and why."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -10,13 +10,15 @@ from kktlab.deadline import Deadline
 from kktlab.document import Block, Document, Explained, Inline
 from kktlab.model.expr import Expr
 from kktlab.model.symbolic import to_sympy
+from kktlab.model.values import reportable
 from kktlab.solve.point import Point
 from kktlab.solve.program import Program
 
 if TYPE_CHECKING:
     import sympy
 
-    from kktlab.solve.cases import Case, Continuum
+    from kktlab.solve.cases import Case
+    from kktlab.solve.continua import Continuum
 
 
 class Status(StrEnum):
@@ -66,6 +68,39 @@ class Solution(Explained):
     def complete(self) -> bool:
         """True only if `optimizers` and `kkt_points` are both proved to be whole."""
         return self.all_optimizers and self.all_kkt_points
+
+    @property
+    def candidates(self) -> tuple[Point, ...]:
+        return (*self.kkt_points, *self.other_candidates)
+
+    def with_points(self, points: Iterable[Point]) -> "Solution":
+        """Add those of the points that are new, and that are KKT points or escape that test."""
+        kept = list(self.candidates)
+        for point in points:
+            if point.prices is not None or point.irregularity:
+                twin = next((k for k, p in enumerate(kept) if p.coincides_with(point)), None)
+                if twin is None:
+                    kept.append(point)
+                elif point.is_exact and not kept[twin].is_exact:
+                    kept[twin] = point
+        return replace(
+            self,
+            kkt_points=tuple(p for p in kept if p.prices is not None),
+            other_candidates=tuple(p for p in kept if p.prices is None),
+        )
+
+    def proved_optimal(self, points: Sequence[Point], reason: Inline, are_all: bool) -> "Solution":
+        """Claim the points, at which the objective is the same, to be global optimisers."""
+        optimum = reportable(points[0].objective)
+        return replace(
+            self,
+            status=Status.OPTIMAL,
+            optimum=optimum,
+            bound=optimum,
+            optimizers=tuple(points),
+            all_optimizers=are_all,
+            reason=reason,
+        )
 
     def document(self) -> Document:
         from kktlab.solve.report import report

@@ -1,0 +1,104 @@
+"""Exact answers to "can these relations all hold?". Each function may run out of time."""
+
+from collections.abc import Iterator, Sequence
+from math import isfinite
+from typing import TypeAlias
+
+from flint import fmpq
+
+from kktlab.algebra.conditions import Either, Formula
+from kktlab.algebra.decision import satisfiable_however_small, satisfy
+from kktlab.deadline import Deadline
+from kktlab.model.expr import Call, Constant, Expr, Number, Pow, Symbol, as_expr, call
+from kktlab.model.functions import FUNCTIONS, domain
+from kktlab.model.intervals import enclose
+from kktlab.model.lifting import Lifting
+from kktlab.model.statement import Relation
+from kktlab.model.values import At
+
+Clause: TypeAlias = Relation | tuple[Relation, ...]  # of a tuple, at least one must hold
+
+EPSILON = Symbol(" epsilon")  # no typed name has a space in it
+
+
+def witness(
+    clauses: Sequence[Clause], variables: Sequence[Symbol], deadline: Deadline
+) -> At | None:
+    """Return a point that satisfies algebraic clauses, or None if there is none."""
+    lifting, formulas = _lifted(clauses, variables)
+    found = satisfy(formulas, deadline)
+    if found is None:
+        return None
+    return At({x: found.get(lifting.meanings.index(x), fmpq(0)) for x in variables})
+
+
+def impossible(clauses: Sequence[Clause], deadline: Deadline) -> bool:
+    """Say whether the clauses are proved to contradict each other.
+
+    Each transcendental part counts as a new unknown of which only a few facts are known.
+
+    >>> x = Symbol("x")
+    >>> impossible([Relation(call("exp", x), "<", x)], Deadline.after(5))
+    True
+    """
+    opaque = dict.fromkeys(
+        n for side in _sides(clauses) for n in side.walk() if is_transcendental(n)
+    )
+    facts = [fact for node in opaque for fact in _facts(node)]
+    opaque |= dict.fromkeys(
+        n for side in _sides(facts) for n in side.walk() if is_transcendental(n)
+    )
+    return satisfy(_lifted([*clauses, *facts], list(opaque))[1], deadline) is None
+
+
+def however_small(clauses: Sequence[Clause], deadline: Deadline) -> bool:
+    """Say whether algebraic clauses can be satisfied for every positive EPSILON."""
+    lifting, formulas = _lifted(clauses, [EPSILON])
+    return satisfiable_however_small(formulas, lifting.meanings.index(EPSILON), deadline)
+
+
+def is_transcendental(node: Expr) -> bool:
+    if isinstance(node, Call):
+        return not FUNCTIONS[node.name].kink
+    return isinstance(node, Constant) or (
+        isinstance(node, Pow) and not isinstance(node.exponent, Number)
+    )
+
+
+def rational(x: float) -> Expr:
+    return as_expr(fmpq(*x.as_integer_ratio()))
+
+
+def _facts(node: Expr) -> Iterator[Relation]:
+    low, high = enclose(node, {})
+    if isfinite(low):
+        yield Relation(node, ">=", rational(low))
+    if isfinite(high):
+        yield Relation(node, "<=", rational(high))
+    match node:
+        case Call((u,), "exp"):
+            yield from (Relation(node, ">"), Relation(node, ">=", 1 + u))
+        case Call((u,), "log"):
+            yield from (Relation(node, "<=", u - 1), Relation(node, ">=", 1 - 1 / u))
+        case Call((u,), "sin" | "cos"):
+            yield Relation(call("sin", u) ** 2 + call("cos", u) ** 2 - 1, "=")
+            yield Relation(call("sin", u) ** 2, "<=", u**2)
+
+
+def _sides(clauses: Sequence[Clause]) -> list[Expr]:
+    relations = [r for c in clauses for r in (c if isinstance(c, tuple) else (c,))]
+    return [side for r in relations for side in (r.left, r.right)]
+
+
+def _lifted(clauses: Sequence[Clause], unknowns: Sequence[Expr]) -> tuple[Lifting, list[Formula]]:
+    clauses = list(
+        dict.fromkeys([*clauses, *(c for side in _sides(clauses) for c in domain(side))])
+    )
+    sides = _sides(clauses)
+    symbols = sorted({s for side in sides for s in side.symbols}, key=str)
+    lifting = Lifting(list(dict.fromkeys([*unknowns, *symbols])), sides)
+    formulas: list[Formula] = [
+        Either(tuple(map(lifting.condition, c))) if isinstance(c, tuple) else lifting.condition(c)
+        for c in clauses
+    ]
+    return lifting, [*lifting.definitions, *formulas]

@@ -1,0 +1,53 @@
+"""The order in which strategies are tried. To add one, add a row to PLAN."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from kktlab.deadline import Deadline, OutOfTime
+from kktlab.derive.lagrangian import Lagrangian
+from kktlab.model.lifting import NotAlgebraic
+from kktlab.model.values import Undecided
+from kktlab.solve.cases import by_cases, count_cases
+from kktlab.solve.existence import infeasibility
+from kktlab.solve.optimality import conclude
+from kktlab.solve.program import Program
+from kktlab.solve.solution import Solution, Strategy
+
+_FEW_CASES = 150
+
+
+def _few_cases(known: Solution, deadline: Deadline) -> Solution:
+    return by_cases(known, deadline) if count_cases(known.program) <= _FEW_CASES else known
+
+
+def _many_cases(known: Solution, deadline: Deadline) -> Solution:
+    return by_cases(known, deadline) if count_cases(known.program) > _FEW_CASES else known
+
+
+# What is being tried, how, and the share of the remaining time that it may take.
+PLAN: list[tuple[str, Strategy, float]] = [
+    ("solving the cases", _few_cases, 0.3),
+    ("testing feasibility", infeasibility, 0.05),
+    ("solving the cases", _many_cases, 0.3),
+]
+
+
+def solve(lagrangian: Lagrangian, deadline: Deadline) -> Solution:
+    """Solve a problem in scalar variables, without parameters."""
+    known = Solution(Program(lagrangian))
+    for activity, strategy, share in PLAN:
+        deadline.report(activity)
+        with suppress(OutOfTime, NotAlgebraic, Undecided):
+            before, known = known, strategy(known, deadline.share(share))
+            if not known.status.is_proved and _has_news(known, before):
+                known = conclude(known, deadline)
+        if known.status.is_proved:
+            return known
+    late = "time ran out before a proof was found" if deadline.remaining < 0.1 else ""
+    return replace(known, reason=known.reason or late or "none of kktlab's arguments applies")
+
+
+def _has_news(known: Solution, before: Solution) -> bool:
+    old = {id(point) for point in (*before.candidates, *before.optimizers)}
+    new = any(id(point) not in old for point in (*known.candidates, *known.optimizers))
+    return new or known.all_candidates != before.all_candidates
