@@ -1,0 +1,1 @@
+"""Solvers for one two-class problem."""

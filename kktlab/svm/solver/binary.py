@@ -1,0 +1,165 @@
+"""Solve one two-class problem: get near the answer by a fast method, then finish in float64.
+
+    few points                Newton's method alone (newton.py)
+    linear, few features      an interior-point method on the primal (interior.py)
+    linear, sparse            coordinate ascent on the dual (coordinate.py)
+    anything else             SMO in float32 (smo.py) on working sets (decomposition.py)
+
+Whichever ran, the verdict on convergence rests on a gradient computed afresh in float64.
+The modules that need Numba are imported where they are used, so small fits never load it.
+"""
+
+from dataclasses import dataclass
+from math import isqrt
+
+import numpy as np
+
+from kktlab.svm.arrays import Array
+from kktlab.svm.gram import Gram, LinearGram
+from kktlab.svm.solver.dual import EPSILON, Budget, Dual
+from kktlab.svm.solver.interior import solve_primal
+from kktlab.svm.solver.newton import active_set, guess_and_solve
+
+FEW_POINTS = 300
+FEW_FEATURES = 600
+ROUGH_TOL = 1e-3
+_WORST_ROUNDING = 1e-4  # if float64 cannot do better than this, the fit has not converged
+_CHEAP_TO_FACTORISE = 600
+_FINISHES = 5
+
+
+@dataclass(frozen=True)
+class Settings:
+    tol: float = 1e-8
+    max_iter: int = -1
+    cache_size: float = 200  # megabytes for a working set's Gram matrix
+    solver: str = "auto"
+
+    @property
+    def largest_working_set(self) -> int:
+        # An entry takes 12 bytes: it is held in float64 and in float32. SMO takes 8192 points.
+        return min(max(isqrt(int(self.cache_size * 2**20 / 12)), 64), 8192)
+
+
+@dataclass(frozen=True)
+class Solution:
+    """The classifier f(x) = ΣβᵢK(xᵢ, x) + b, with the gradient g = y − Kβ at the end."""
+
+    beta: Array
+    b: float
+    g: Array
+    violation: float
+    converged: bool
+    steps: int
+
+
+def solve(
+    gram: Gram, y: Array, C: Array, settings: Settings, start: Array | None = None
+) -> Solution:
+    """Solve for labels y = ±1 and finite bounds C, perhaps from a feasible β."""
+    n, tol = len(y), settings.tol
+    dual = Dual.at_zero(y, C)
+    budget = Budget(settings.max_iter if settings.max_iter >= 0 else 2**62, rounds=5000 + n // 4)
+    if start is not None:
+        support = start.nonzero()[0]
+        dual.beta[:] = start
+        dual.g -= (gram if n <= FEW_POINTS else gram.rough()).times(start[support], support)
+    if n <= FEW_POINTS and settings.solver != "primal":
+        _solve_whole(gram.whole(), y, dual, tol, budget)
+    else:
+        _get_near(gram, y, dual, settings, budget)
+        _finish(gram, y, dual, settings, budget)
+
+    least, greatest = dual.interval()
+    violation, weighted = max(least - greatest, 0), dual.beta * gram.magnitudes
+    b = (least + greatest) / 2
+    rounding = 8 * EPSILON * np.sqrt(weighted @ weighted) * gram.magnitudes
+    rounding = rounding.max(where=np.abs(dual.g - b) <= violation + rounding, initial=0)
+    converged = violation <= tol + rounding and rounding <= max(tol, _WORST_ROUNDING)
+    return Solution(dual.beta, b, dual.g, violation, bool(converged), budget.spent)
+
+
+def _solve_whole(K: Array, y: Array, dual: Dual, tol: float, budget: Budget) -> None:
+    for _ in range(_FINISHES):
+        _exactly(K, dual, tol, budget)
+        dual.g = y - K @ dual.beta
+        if dual.violation() <= tol:
+            return
+
+
+def _get_near(gram: Gram, y: Array, dual: Dual, settings: Settings, budget: Budget) -> None:
+    tol = 0.8 * max(settings.tol, ROUGH_TOL)  # leave room for rounding
+    if isinstance(gram, LinearGram):
+        X, dense = gram.points, isinstance(gram.points, np.ndarray)
+        narrow = dense and X.shape[1] <= min(FEW_FEATURES, len(y) // 2)
+        if settings.solver == "primal" or (settings.solver == "auto" and narrow):
+            solve_primal(X if dense else X.toarray(), y, dual, budget)
+            return
+        if not dense:
+            from kktlab.svm.solver.coordinate import coordinate_ascent
+
+            coordinate_ascent(gram, y, dual, tol, budget)
+            return
+    from kktlab.svm.solver.decomposition import Decomposition
+
+    if 1e-7 < gram.magnitudes.max() < 1e7:  # or else float32 could overflow
+        rough = Decomposition(_roughly, 1024, 0.2, settings.largest_working_set, budget)
+        rough.solve(gram.rough(), dual, tol)
+
+
+def _finish(gram: Gram, y: Array, dual: Dual, settings: Settings, budget: Budget) -> None:
+    """Recompute the gradient wherever rounding could matter, and mend what that shows up."""
+    # Slacks and objective values come from the gradient at the support vectors.
+    wanted = np.full(len(y), settings.tol < ROUGH_TOL)
+    float32_error = np.finfo(np.float32).eps * gram.magnitudes
+    doubt = ROUGH_TOL + 2 * float32_error * (np.abs(dual.beta) @ gram.magnitudes)
+    for remaining in reversed(range(_FINISHES + 1)):
+        at_least, at_most = dual.demands()
+        near = (at_least + doubt >= at_most.min()) | (at_most - doubt <= at_least.max())
+        rows = (near | (wanted & (dual.beta != 0))).nonzero()[0]
+        support = dual.beta.nonzero()[0]
+        dual.g[rows] = y[rows] - gram.times(dual.beta[support], support, rows)
+        wanted[rows] = False
+        if dual.violation() <= settings.tol or not remaining:
+            return
+        from kktlab.svm.solver.decomposition import Decomposition
+
+        precise = Decomposition(_precisely, 64, 0, settings.largest_working_set, budget)
+        precise.solve(gram, dual, settings.tol)
+
+
+def _roughly(gram: Gram, dual: Dual, tol: float, enough: float, budget: Budget) -> bool:
+    from kktlab.svm.solver.rows import rows_of
+    from kktlab.svm.solver.smo import smo
+
+    return smo(rows_of(gram, dual.free), dual, tol, enough, budget)
+
+
+def _precisely(gram: Gram, dual: Dual, tol: float, enough: float, budget: Budget) -> bool:
+    """Solve a working set in float64, by the quickest method that works."""
+    K = gram.whole()
+    if len(K) <= _CHEAP_TO_FACTORISE or not _refine(K, dual, tol, budget):
+        _exactly(K, dual, tol / 2, budget)
+    return True
+
+
+def _exactly(K: Array, dual: Dual, tol: float, budget: Budget) -> None:
+    if not (guess_and_solve(K, dual, tol, budget) or active_set(K, dual, tol, budget)):
+        _refine(K, dual, tol, budget)  # K is indefinite, but SMO still climbs to a KKT point
+
+
+def _refine(K: Array, dual: Dual, tol: float, budget: Budget) -> bool:
+    """Get float64 precision from SMO, by correcting its gradient after every few digits."""
+    from kktlab.svm.solver.rows import every_row
+    from kktlab.svm.solver.smo import smo
+
+    if not 1e-14 < np.abs(K.diagonal()).max() < 1e14:
+        return False
+    rows = every_row(K)
+    for _ in range(_FINISHES):
+        beta, g, goal = dual.beta.copy(), dual.g.copy(), max(0.9 * tol, dual.violation() / 1000)
+        finished = smo(rows, dual, goal, goal, budget)
+        dual.g[:] = g - K @ (dual.beta - beta)
+        if not finished or dual.violation() <= tol:
+            break
+    return dual.violation() <= tol

@@ -1,0 +1,87 @@
+"""The dual problem, and how far a point is from solving it.
+
+With βᵢ = yᵢλᵢ the dual of the soft-margin problem is
+
+    maximise  yᵀβ − ½βᵀKβ   subject to   Σβᵢ = 0,   lowᵢ ≤ βᵢ ≤ highᵢ,
+
+where the box is [0, Cᵢ] if yᵢ = +1 and [−Cᵢ, 0] if yᵢ = −1. The objective's gradient g = y − Kβ
+has a meaning: gᵢ is the intercept b that would put point i exactly on its margin. The KKT
+conditions say that one b serves every point:
+
+    gᵢ ≤ b wherever βᵢ can still rise,    gᵢ ≥ b wherever βᵢ can still fall.
+
+A *free* βᵢ, strictly inside its box, can do both, so its point lies on the margin.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kktlab.svm.arrays import Array
+
+EPSILON = float(np.finfo(float).eps)
+
+
+@dataclass
+class Dual:
+    """A feasible β, its gradient and its box. The solvers improve it in place."""
+
+    beta: Array
+    g: Array
+    low: Array
+    high: Array
+
+    @classmethod
+    def at_zero(cls, y: Array, C: Array) -> "Dual":
+        positive = y > 0
+        return cls(np.zeros(len(y)), y.copy(), np.where(positive, 0, -C), np.where(positive, C, 0))
+
+    def part(self, rows: Array) -> "Dual":
+        """Return the problem in these variables alone, the others being held where they are."""
+        return Dual(self.beta[rows], self.g[rows], self.low[rows], self.high[rows])
+
+    @property
+    def free(self) -> Array:
+        return np.asarray((self.low < self.beta) & (self.beta < self.high))
+
+    def demands(self) -> tuple[Array, Array]:
+        """Return the least and the greatest b that each point allows."""
+        return (
+            np.where(self.beta < self.high, self.g, -np.inf),
+            np.where(self.beta > self.low, self.g, np.inf),
+        )
+
+    def interval(self) -> tuple[float, float]:
+        """Return the least and the greatest b that all points allow."""
+        at_least, at_most = self.demands()
+        return float(at_least.max()), float(at_most.min())
+
+    def violation(self) -> float:
+        """Return by how much the demands on b conflict. At a KKT point it is 0 or less."""
+        least, greatest = self.interval()
+        return least - greatest
+
+    def rebalance(self, excess: float) -> None:
+        """Take `excess` off Σβ, from the free variables first. The caller must update g."""
+        room = self.beta - self.low if excess > 0 else self.high - self.beta
+        order = np.lexsort((-room, ~self.free))
+        room = np.minimum(room[order], abs(excess))
+        self.beta[order] -= np.sign(excess) * np.clip(abs(excess) - room.cumsum() + room, 0, room)
+        np.clip(self.beta, self.low, self.high, out=self.beta)
+
+
+@dataclass
+class Budget:
+    """What the solvers may spend: steps of any method, and working sets. So every fit ends."""
+
+    limit: int
+    rounds: int
+    spent: int = 0
+
+    @property
+    def left(self) -> int:
+        return max(0, self.limit - self.spent)
+
+    def allows_a_round(self) -> bool:
+        self.rounds -= 1
+        return self.rounds >= 0 and self.left > 0
