@@ -1,0 +1,1 @@
+"""Floating point finds the optimum, and interval arithmetic proves it."""

@@ -1,0 +1,120 @@
+"""Local descents from seeded starting points."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+
+from kktlab.deadline import Deadline
+from kktlab.model.expr import call
+from kktlab.model.floats import numeric
+from kktlab.solve.numeric.descent import Landing, descend
+from kktlab.solve.numeric.smooth import Smooth, kinks, switch
+from kktlab.solve.numeric.tape import U, Array, Curves
+from kktlab.solve.program import Program
+
+_SAMPLES = 64
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A point that looks feasible in floating point. Nothing about it is proved."""
+
+    x: tuple[float, ...]
+    height: float  # F
+    binding: tuple[int, ...]  # the active constraints, as positions in `program.constraints`
+    prices: tuple[float, ...]  # one per constraint, for F + Σ price · h
+    is_stationary: bool = True  # False if the descent stalled, or made for infinity or an open edge
+
+    def is_at(self, other: "Estimate") -> bool:
+        return bool(np.allclose(self.x, other.x, rtol=1e-6, atol=1e-9))
+
+
+class Explorer:
+    """Descends from any point, crossing kinks where that helps."""
+
+    def __init__(self, program: Program) -> None:
+        self.program, self.kinks = program, kinks(program)
+        self._switches = numeric([switch(kink)[0] for kink in self.kinks], program.variables)
+        self._pieces: dict[tuple[bool, ...], Smooth] = {}
+
+    def piece(self, sides: tuple[bool, ...]) -> Smooth:
+        if sides not in self._pieces:
+            self._pieces[sides] = Smooth(self.program, list(zip(self.kinks, sides, strict=True)))
+        return self._pieces[sides]
+
+    def piece_at(self, x: Array) -> Smooth:
+        return self.piece(tuple(bool(u >= 0) for u in self._switches(x)))
+
+    @np.errstate(all="ignore")
+    def descend(self, x: Array, deadline: Deadline) -> Estimate | None:
+        landing = descend(self.piece_at(x), x, deadline)
+        if landing is None:
+            return None
+        while lower := self._cross_a_kink(landing, deadline):
+            landing = lower
+        m = len(self.program.constraints)
+        return Estimate(
+            tuple(landing.x.tolist()),
+            float(landing.height),
+            tuple(np.flatnonzero(landing.active[:m]).tolist()),
+            tuple(landing.prices[:m].tolist()),
+            landing.is_stationary and not _underflows(landing),
+        )
+
+    def _cross_a_kink(self, landing: Landing, deadline: Deadline) -> Landing | None:
+        walls = len(self.program.constraints) + np.arange(len(self.kinks))
+        for k in np.argsort(-landing.prices[walls]):
+            if landing.active[walls[k]]:
+                sides = tuple(s != (j == k) for j, (_, s) in enumerate(landing.smooth.sides))
+                other = descend(self.piece(tuple(map(bool, sides))), landing.x, deadline)
+                if other and other.height < landing.height - 1e-10 * abs(landing.height) - 1e-14:
+                    return other
+        return None
+
+    def starts(self, deadline: Deadline) -> Iterator[Array]:
+        """Yield points for ever, at many scales, preferring those where all is defined."""
+        random, n = np.random.default_rng(0), len(self.program.variables)
+        smooth = self.piece_at(np.ones(n))
+        with np.errstate(all="ignore"):
+            low, high, _ = smooth.bounds
+        for turn in count():
+            deadline.check()
+            spread = (1, 3, 10, 0.3, 3, 100, 1, 1e4)[turn % 8]
+            yield _best_sample(smooth, _samples(low, high, spread, random), turn)
+
+
+def _underflows(landing: Landing) -> bool:
+    """Say whether a function is flat here only because it has vanished, as e⁻ˣ does far out."""
+    tape = landing.smooth.tape
+    z = tape.values(landing.x)
+    return any(
+        (z[layer.nodes] == 0).any()
+        and not landing.smooth.hessian(landing.x, landing.prices).diagonal().all()
+        for layer in tape.layers
+        if isinstance(layer, Curves) and layer.formula == call("exp", U)
+    )
+
+
+@np.errstate(all="ignore")
+def _samples(low: Array, high: Array, spread: float, random: np.random.Generator) -> Array:
+    """Return columns of points: some fill the bounds, and some lie within `spread` of the origin."""
+    shape = (_SAMPLES, len(low))
+    centre = np.clip(0, low, high)
+    if spread == 3:
+        spread = np.where(np.isfinite(high - low), high - low, spread)  # type: ignore[assignment]
+    ends = np.maximum(low, centre - spread), np.minimum(high, centre + spread)
+    return (ends[0] + random.random(shape) * (ends[1] - ends[0])).T  # type: ignore[no-any-return]
+
+
+@np.errstate(all="ignore")
+def _best_sample(smooth: Smooth, samples: Array, turn: int) -> Array:
+    """Return a sample where all is defined: every other time, one that is low and nearly feasible."""
+    values = smooth.values(samples)
+    score = (~np.isfinite(values)).sum(axis=0) * float(len(values) * _SAMPLES)
+    if turn % 2 == 0:
+        excess = np.where(smooth.is_equality[:, None], np.abs(values[1:]), np.fmax(values[1:], 0))
+        for row in (values[0], *excess):
+            score += np.searchsorted(np.sort(row), row)
+    return samples[:, score.argmin()]
