@@ -15,12 +15,13 @@ from kktlab.model.expr import Symbol
 from kktlab.model.statement import Sense, Statement
 
 if TYPE_CHECKING:
+    from kktlab.solve.extrema import Extrema
     from kktlab.solve.solution import Solution
 
 
 @dataclass(frozen=True, repr=False)
 class Problem(Explained):
-    """A constrained optimisation problem. Make one with `parse`, `load`, `minimize` or `maximize`."""
+    """An optimisation problem. Make one with `parse`, `load`, `minimize` or `maximize`."""
 
     statement: Statement
 
@@ -70,6 +71,15 @@ class Problem(Explained):
 
         deadline = Deadline.after(time_limit, progress)
         return replace(solve(self._written_out(convention), deadline), detail=detail)
+
+    def extrema(self, time_limit: float = 10, **options: Any) -> "Extrema":
+        """Return both the minimum and the maximum of the objective. Options are as for `solve`."""
+        from kktlab.solve.extrema import Extrema
+
+        deadline = Deadline.after(time_limit)
+        lowest = Problem(replace(self.statement, sense="min")).solve(time_limit / 2, **options)
+        highest = Problem(replace(self.statement, sense="max")).solve(deadline.remaining, **options)
+        return Extrema(lowest, highest)
 
     def document(self) -> Document:
         return Document((posed(self.statement),))

@@ -36,6 +36,7 @@ class Priced:
     sign: int
     body: Expr
     h: Expr
+    orientation: int  # h = orientation · (left − right)
     implicit: bool = False  # a bound x ≥ 0 that this convention leaves out of L
 
     @property
@@ -133,7 +134,9 @@ class Lagrangian(Explained):
         h = body if sign * self.direction > 0 else difference(ZERO, body)
         sizes = tuple(tidy(r.stop - r.start + 1) for r in constraint.ranges)
         multiplier = Symbol(name, (*sizes, *body.shape))
-        return Priced(constraint, multiplier, sign, body, h, self._is_implicit(constraint))
+        orientation = sign * self.direction * (-1 if flipped else 1)
+        implicit = self._is_implicit(constraint)
+        return Priced(constraint, multiplier, sign, body, h, orientation, implicit)
 
     def _is_implicit(self, constraint: Constraint) -> bool:
         if not self.convention.implicit_bounds or constraint.relation.op == "=":
