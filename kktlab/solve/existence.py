@@ -23,10 +23,9 @@ from kktlab.solve.solution import Solution, Status
 
 def why_attained(program: Program, point: Point, deadline: Deadline) -> Inline | None:
     """Return a reason why F has a minimum, given one feasible point; None if none is found."""
-    is_closed = _is_closed(program, program.box)
-    if is_closed and (_is_bounded(program, program.box) or _lies_in_ellipsoid(program)):
+    if is_compact(program):
         return "the feasible set is closed and bounded"
-    if is_closed and program.convexity.is_strictly_convex(program.objective):
+    if _is_closed(program, program.box) and program.convexity.is_strictly_convex(program.objective):
         trend = "grows" if program.direction > 0 else "falls"
         return say("the feasible set is closed and the objective {} without bound far away", trend)
     if not isfinite(height := approximate(point.height)):
@@ -53,6 +52,12 @@ def why_attained(program: Program, point: Point, deadline: Deadline) -> Inline |
     if all(impossible([*as_good, escape], brief) for escape in escapes):
         return say("{} (as Z3 confirms)", reason)
     return None
+
+
+def is_compact(program: Program) -> bool:
+    """Say whether the feasible set is readily seen to be closed and bounded."""
+    box = program.box
+    return _is_closed(program, box) and (_is_bounded(program, box) or _lies_in_ellipsoid(program))
 
 
 def _open_conditions(program: Program, box: Box) -> list[Relation]:

@@ -80,8 +80,9 @@ def _convex(known: Solution, point: Point, deadline: Deadline) -> Inline | None:
 
 def _best_of_all_candidates(known: Solution, point: Point, deadline: Deadline) -> Inline | None:
     if known.all_candidates and (why := why_attained(known.program, point, deadline)):
-        goal = "minimum" if known.program.direction > 0 else "maximum"
-        return say("{}, so a {} exists, and no other candidate does better", why, goal)
+        return say(
+            "{}, so a {} exists, and no other candidate does better", why, known.program.goal
+        )
     return None
 
 

@@ -8,6 +8,8 @@ from kktlab.derive.lagrangian import Lagrangian
 from kktlab.model.lifting import NotAlgebraic
 from kktlab.model.values import Undecided
 from kktlab.solve.cases import by_cases, count_cases
+from kktlab.solve.escape import along_a_path, at_an_open_edge, by_decision
+from kktlab.solve.estimates import exact_best, one_kkt_point, without_kinks
 from kktlab.solve.existence import infeasibility
 from kktlab.solve.optimality import conclude
 from kktlab.solve.program import Program
@@ -24,17 +26,18 @@ def _many_cases(known: Solution, deadline: Deadline) -> Solution:
     return by_cases(known, deadline) if count_cases(known.program) > _FEW_CASES else known
 
 
-# What is being tried, how, and the share of the remaining time that it may take.
-PLAN: list[tuple[str, Strategy, float]] = [
-    ("solving the cases", _few_cases, 0.3),
-    ("testing feasibility", infeasibility, 0.05),
-    ("solving the cases", _many_cases, 0.3),
-]
+def _search(known: Solution, deadline: Deadline) -> Solution:
+    from kktlab.solve.numeric.search import search
+
+    return search(known, deadline)
 
 
 def solve(lagrangian: Lagrangian, deadline: Deadline) -> Solution:
     """Solve a problem in scalar variables, without parameters."""
-    known = Solution(Program(lagrangian))
+    return _follow_plan(Solution(Program(lagrangian)), deadline)
+
+
+def _follow_plan(known: Solution, deadline: Deadline) -> Solution:
     for activity, strategy, share in PLAN:
         deadline.report(activity)
         with suppress(OutOfTime, NotAlgebraic, Undecided):
@@ -51,3 +54,19 @@ def _has_news(known: Solution, before: Solution) -> bool:
     old = {id(point) for point in (*before.candidates, *before.optimizers)}
     new = any(id(point) not in old for point in (*known.candidates, *known.optimizers))
     return new or known.all_candidates != before.all_candidates
+
+
+# What is being tried, how, and the share of the remaining time that it may take.
+PLAN: list[tuple[str, Strategy, float]] = [
+    ("solving the cases", _few_cases, 0.25),
+    ("solving a convex problem", one_kkt_point, 0.6),
+    ("smoothing the kinks", without_kinks, 0.6),
+    ("testing feasibility", infeasibility, 0.03),
+    ("following paths to infinity", along_a_path, 0.1),
+    ("closing the strict inequalities", at_an_open_edge(_follow_plan), 0.3),
+    ("searching numerically", _search, 0.3),
+    ("solving the best case exactly", exact_best, 0.2),
+    ("solving the cases", _many_cases, 0.3),
+    ("bracketing the infimum", by_decision, 0.3),
+    ("testing feasibility", infeasibility, 1.0),
+]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from kktlab.derive.convexity import AFFINE, Convexity
+from kktlab.derive.convexity import Convexity
 from kktlab.derive.lagrangian import Lagrangian, Priced
 from kktlab.model.calculus import derivative
 from kktlab.model.expr import (
@@ -54,6 +54,10 @@ class Program:
         """1 for a minimum and −1 for a maximum: F = direction · f."""
         return 1 if self.statement.sense == "min" else -1
 
+    @property
+    def goal(self) -> str:
+        return "minimum" if self.direction > 0 else "maximum"
+
     @cached_property
     def objective(self) -> Expr:
         """F, which is to be minimised."""
@@ -95,13 +99,19 @@ class Program:
     @cached_property
     def is_convex(self) -> bool:
         """True if proved: F and the feasible set are convex, as written."""
+        return self.has_convex_constraints and self._is_convex(self.objective)
+
+    @cached_property
+    def has_convex_constraints(self) -> bool:
+        relations = [c.relation for c in self.statement.constraints]
+        return all(self.degree(r.gap) <= 1 for r in relations if r.op == "=") and all(
+            self._is_convex(r.standard) for r in relations if r.op != "="
+        )
+
+    def _is_convex(self, expr: Expr) -> bool:
         # Most exercises need no bounds to be seen convex, and the bounds cost time.
         plain = Convexity(frozenset(self.variables), {})
-        relations = [c.relation for c in self.statement.constraints]
-        return all(plain.of(r.gap) == AFFINE for r in relations if r.op == "=") and all(
-            plain.is_convex(expr) or (self.degree(expr) > 2 and self.convexity.is_convex(expr))
-            for expr in (self.objective, *(r.standard for r in relations if r.op != "="))
-        )
+        return plain.is_convex(expr) or (self.degree(expr) > 2 and self.convexity.is_convex(expr))
 
     @cached_property
     def is_strictly_convex(self) -> bool:
@@ -129,6 +139,10 @@ class Program:
             isinstance(n, Irrational) or (isinstance(n, Pow) and not is_integer(n.exponent))
             for n in self.nodes
         )
+
+    @cached_property
+    def has_angles(self) -> bool:
+        return any(isinstance(n, Call) and n.name in ("sin", "cos", "tan") for n in self.nodes)
 
     def degree(self, expr: Expr) -> float:
         return degree(expr, frozenset(self.variables))

@@ -1,0 +1,193 @@
+"""The case table: each active set, what it yields, and why that is kept or rejected."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+from kktlab.deadline import OutOfTime
+from kktlab.document import Block, Inline, Math, Table, listing, say
+from kktlab.model.expr import Number, Symbol
+from kktlab.model.statement import Relation
+from kktlab.model.values import At, Undecided, Undefined, Value, sign
+from kktlab.solve.case_algebra import algebra
+from kktlab.solve.cases import Case, Infeasible
+from kktlab.solve.continua import Continuum
+from kktlab.solve.examine import multipliers
+from kktlab.solve.phrases import coordinates, equation, joined
+from kktlab.solve.point import Point
+from kktlab.solve.program import Program
+from kktlab.solve.solution import Solution
+
+_MOST_ROWS = 12
+
+
+@dataclass(frozen=True)
+class _Row:
+    case: Case
+    item: Point | Infeasible | Continuum | None
+    outcome: str
+
+
+def case_table(solution: Solution) -> tuple[Block, ...]:
+    program, rows = solution.program, list(_rows(solution))
+    kept = rows
+    if solution.detail < 2 and len(rows) > _MOST_ROWS:
+        kept = [row for row in rows if row.outcome == "candidate"]
+        kept = sorted(kept, key=lambda row: not _is_optimal(row, solution))[:_MOST_ROWS]
+    cells = [
+        (
+            _label(program, row.case) if not k or kept[k - 1].case is not row.case else "",
+            *_cells(program, row),
+        )
+        for k, row in enumerate(kept)
+    ]
+    header = ("active", "point", "multipliers", "outcome")
+    columns = [j for j in range(4) if any(row[j] != "" for row in cells)]
+    if not program.inequalities and not any(case.conditions for case in solution.cases):
+        columns = [j for j in columns if j]
+    table = Table(
+        tuple(tuple(row[j] for j in columns) for row in cells), tuple(header[j] for j in columns)
+    )
+    blocks: list[Block] = [table] if cells else []
+    if hidden := Counter(row.outcome for row in rows) - Counter(row.outcome for row in kept):
+        counts = listing(say("{} {}", n, outcome) for outcome, n in hidden.items())
+        blocks.append(say("Not shown: {}. Ask for detail 2 to see every case.", counts))
+    if not solution.all_candidates:
+        blocks.append(say("This table may not hold every candidate."))
+    elif len({case.active for case in solution.cases}) < 2 ** len(program.inequalities):
+        blocks.append(
+            say(
+                "Every other case contains one whose constraints alone leave no freedom, so it adds no point."
+            )
+        )
+    if solution.detail >= 3:
+        blocks += [
+            algebra(program, case, _label(program, case)) for case in solution.cases if case.working
+        ]
+    return tuple(blocks)
+
+
+def _rows(solution: Solution) -> Iterator[_Row]:
+    seen: list[Point] = []
+    for case in solution.cases:
+        if not case.found:
+            yield _Row(case, None, "without solution" if case.is_whole else "undecided")
+        for item in case.found:
+            outcome = "infeasible" if isinstance(item, Infeasible) else "candidate"
+            if isinstance(item, Point):
+                if item.prices is None and not item.irregularity:
+                    outcome = "without valid multipliers"
+                elif any(item.coincides_with(point) for point in seen):
+                    outcome = "repeated"
+                else:
+                    seen.append(item)
+            yield _Row(case, item, outcome)
+
+
+def _is_optimal(row: _Row, solution: Solution) -> bool:
+    point = row.item.samples[0] if isinstance(row.item, Continuum) else row.item
+    return isinstance(point, Point) and any(point.coincides_with(p) for p in solution.optimizers)
+
+
+def _label(program: Program, case: Case) -> Inline:
+    relations = [program.constraints[k].relation for k in case.active]
+    active = [Relation(r.left, "=", r.right) for r in relations]
+    # That a root's base is positive is the ordinary state of affairs, not a case.
+    ordinary = {Relation(edge.gap, ">") for edge in program.edges}
+    sides = [c for c in case.conditions if c not in ordinary and c not in active]
+    return listing([*active, *sides]) if active or sides else "none"
+
+
+def _cells(program: Program, row: _Row) -> tuple[Inline, Inline, Inline]:
+    item, f = row.item, objective_symbol(program)
+    if item is None:
+        return "", "", "no solution" if row.case.is_whole else "undecided"
+    if isinstance(item, Continuum):
+        sample = item.samples[0]
+        kind = "KKT points" if sample.prices is not None else "candidates"
+        return (
+            described(program, item),
+            "",
+            say("a set of {}, {}", kind, equation(f, sample.objective)),
+        )
+    place = coordinates([item.at(x) for x in program.variables])
+    if isinstance(item, Infeasible):
+        return place, "", say("rejected: {}", _failure(program, item))
+    value = equation(f, item.objective)
+    if item.irregularity:
+        return (
+            place,
+            "",
+            "as above" if row.outcome == "repeated" else say("{}, {}", item.irregularity, value),
+        )
+    binding = (*program.equalities, *row.case.active)
+    prices = item.prices or _unsigned_prices(program, item.at, binding)
+    if prices is None:
+        return place, "", "rejected: not stationary"
+    named = [k for k in range(len(prices)) if k in binding or prices[k] != 0]
+    listed = listing(priced(program, k, prices[k]) for k in named) if named else ""
+    if item.prices is not None:
+        return (
+            place,
+            listed,
+            "as above" if row.outcome == "repeated" else say("KKT point, {}", value),
+        )
+    wrong = next(k for k in row.case.active if sign(prices[k]) < 0)
+    name, factor = _price_name(program, wrong)
+    return (
+        place,
+        listed,
+        say("rejected: {}", joined(name, Math(*["< 0" if factor > 0 else "> 0"] * 2))),
+    )
+
+
+def _unsigned_prices(
+    program: Program, at: At, binding: tuple[int, ...]
+) -> tuple[Value, ...] | None:
+    with suppress(Undecided, Undefined, OutOfTime):
+        return multipliers(program, at, binding, signed=False)
+    return None
+
+
+def priced(program: Program, k: int, price: Value) -> Math:
+    name, factor = _price_name(program, k)
+    return equation(name, factor * price)
+
+
+def _price_name(program: Program, k: int) -> tuple[Math, int]:
+    """Return a multiplier's name; for a bound that has none, the slope of L that stands for it."""
+    constraint, lagrangian = program.constraints[k], program.lagrangian
+    if not constraint.implicit:
+        return constraint.multiplier.math(), 1
+    top, bottom = lagrangian.symbol.math(), (-constraint.h).math()
+    slope = Math(f"∂{top.text}/∂{bottom.text}", rf"\partial {top.latex} / \partial {bottom.latex}")
+    return slope, lagrangian.direction
+
+
+def objective_symbol(program: Program) -> Symbol:
+    taken = {s.name for s in (*program.variables, *program.statement.parameters)}
+    spare = next(
+        name for name in ("f", "F", "J", "objective", "the_objective") if name not in taken
+    )
+    return Symbol(program.statement.objective_name or spare)
+
+
+def described(program: Program, continuum: Continuum) -> Inline:
+    """Return a set of feasible points by the relations that pick it out."""
+    relations = list(dict.fromkeys(continuum.relations))
+    if not relations:
+        return "every feasible point"
+    others = sorted({s for r in relations for s in r.symbols} - set(program.variables), key=str)
+    clause = say(", for some {}", listing(others)) if others else ""
+    return say("feasible points with {}{}", listing(relations), clause)
+
+
+def _failure(program: Program, item: Infeasible) -> Inline:
+    broken, at = item.broken, item.at
+    if broken in program.domain:
+        return say("the domain needs {}", broken)
+    if (side := at.side(broken)) == 0 or not isinstance(broken.right, Number):
+        return say("{} fails", broken)
+    op = "<" if side < 0 else ">"
+    return joined(equation(broken.left, at(broken.left)), Math(op, op), broken.right.math())

@@ -1,0 +1,170 @@
+"""Problems with no optimum: the objective falls for ever, or towards a bound that it never meets."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain
+from math import inf
+
+from flint import fmpq
+
+from kktlab.deadline import Deadline, OutOfTime
+from kktlab.document import Inline, say
+from kktlab.model.expr import INFINITY, Expr, add, as_expr
+from kktlab.model.lifting import NotAlgebraic
+from kktlab.model.statement import Constraint, Relation
+from kktlab.model.values import At, Undecided, Value, approximate, compare
+from kktlab.solve import paths
+from kktlab.solve.decide import EPSILON, however_small, impossible, witness
+from kktlab.solve.exactify import simplest
+from kktlab.solve.examine import examine
+from kktlab.solve.existence import is_compact
+from kktlab.solve.phrases import located
+from kktlab.solve.program import Program
+from kktlab.solve.solution import Solution, Status, Strategy
+
+_UNSURE = (OutOfTime, NotAlgebraic, Undecided)
+_BY_Z3 = "An exact decision procedure for real inequalities (Z3) shows that"
+
+
+def along_a_path(known: Solution, deadline: Deadline) -> Solution:
+    """Look for a feasible path on which F tends to −∞, or to a bound that no point reaches."""
+    program = known.program
+    if is_compact(program):
+        return known
+    rays: list[list[Expr]] = []
+    with suppress(*_UNSURE):
+        rays += paths.rays(program, deadline.within(0.3))
+    tried: set[Expr] = set()
+    for coordinates in chain(rays, paths.guesses(program, deadline)):
+        path = paths.proved(program, coordinates, deadline.within(1))
+        if path is None or path.limit in tried:
+            continue
+        tried.add(path.limit)
+        if path.limit == -INFINITY:
+            return _without_optimum(known, path.limit, path.told(program))
+        if _is_never_reached(known, path.limit, deadline.share(0.5)):
+            reason = say("No feasible point reaches it. {}", path.told(program))
+            return _without_optimum(known, path.limit, reason)
+    return known
+
+
+def at_an_open_edge(solve: Strategy) -> Strategy:
+    """With strict inequalities, the bound is often the optimum of the problem with ≤ for <."""
+
+    def strategy(known: Solution, deadline: Deadline) -> Solution:
+        program = known.program
+        if not any(c.relation.is_strict for c in program.statement.constraints):
+            return known
+        constraints = tuple(map(_closed, program.statement.constraints))
+        statement = replace(program.statement, constraints=constraints)
+        closed = solve(
+            Solution(Program(replace(program.lagrangian, statement=statement))), deadline.share(0.7)
+        )
+        if closed.status is not Status.OPTIMAL or not closed.optimizers[0].is_exact:
+            return known
+        if inside := [p for p in closed.optimizers if not program.violated(p.at)]:
+            return known.with_points(examine(program, p.at) for p in inside)
+        bound = as_expr(closed.optimizers[0].height)
+        if not (closed.all_optimizers or _is_never_reached(known, bound, deadline.share(0.5))):
+            return known
+        edge = closed.optimizers[0]
+        why = say(
+            "It would be reached at {}, which a strict inequality excludes.",
+            located(program.variables, edge.coordinates),
+        )
+        for coordinates in _approaches(program, edge.at, deadline):
+            path = paths.proved(program, coordinates, deadline.share(0.3))
+            if path and path.limit != -INFINITY and compare(At({})(path.limit), edge.height) == 0:
+                return _without_optimum(known, bound, say("{} {}", why, path.told(program)))
+        if _is_approached(program, bound, deadline):
+            return _without_optimum(
+                known, bound, say("{} {} feasible points come arbitrarily near it.", why, _BY_Z3)
+            )
+        return known
+
+    return strategy
+
+
+def _closed(constraint: Constraint) -> Constraint:
+    relation = constraint.relation
+    op = "<=" if relation.op == "<" else ">=" if relation.op == ">" else relation.op
+    return replace(constraint, relation=Relation(relation.left, op, relation.right))
+
+
+def _approaches(program: Program, edge: At, deadline: Deadline) -> Iterator[list[Expr]]:
+    """Yield the straight way to the edge from some feasible point."""
+    t = paths.clock(program)
+    with suppress(*_UNSURE):
+        if inside := witness(
+            [c for c in program.conditions if program.degree(c.gap) < inf],
+            program.variables,
+            deadline.share(0.3),
+        ):
+            yield [add(edge(x), (inside(x) - edge(x)) / t) for x in program.variables]
+
+
+def by_decision(known: Solution, deadline: Deadline) -> Solution:
+    """With no path to show, bracket the infimum, guess it, and have Z3 confirm the guess."""
+    program = known.program
+    if is_compact(program) or not (
+        start := witness(program.conditions, program.variables, deadline)
+    ):
+        return known
+
+    def below(level: Value) -> At | None:
+        lower = Relation(program.objective, "<", as_expr(level))
+        return witness([*program.conditions, lower], program.variables, deadline)
+
+    high = simplest(approximate(start(program.objective)), 0.1) + 1
+    low = -(10**6) * (1 + abs(high))
+    if below(low):
+        falls = Relation(program.objective * EPSILON, "<", as_expr(-1))
+        if however_small([*program.conditions, falls], deadline):
+            reason = say("{} feasible points pass any bound.", _BY_Z3)
+            return _without_optimum(known, -INFINITY, reason)
+        return known
+    high += abs(high)
+    while high - low > fmpq(1, 10**10):
+        middle = simplest(float((low + high) / 2), float((high - low) / (4 + 4 * abs(low + high))))
+        low, high = (low, middle) if below(middle) else (middle, high)
+    bound = as_expr(simplest(float(low), 1e-9))
+    if _is_never_reached(known, bound, deadline) and _is_approached(program, bound, deadline):
+        reason = say(
+            "{} feasible points come arbitrarily near it, and that none reaches it.", _BY_Z3
+        )
+        return _without_optimum(known, bound, reason)
+    return replace(known, bound=as_expr(program.direction * low))
+
+
+def _is_never_reached(known: Solution, bound: Expr, deadline: Deadline) -> bool:
+    program = known.program
+    level = approximate(bound)
+    if any(
+        approximate(p.height) < level - 1e-6 * abs(level) - 1e-12
+        for p in (*known.candidates, *known.optimizers)
+    ):
+        return False
+    with suppress(*_UNSURE):
+        return impossible([*program.conditions, Relation(program.objective, "<=", bound)], deadline)
+    return False
+
+
+def _is_approached(program: Program, bound: Expr, deadline: Deadline) -> bool:
+    near = Relation(program.objective, "<", bound + EPSILON)
+    return however_small([*program.conditions, near], deadline)
+
+
+def _without_optimum(known: Solution, infimum: Expr, reason: Inline) -> Solution:
+    value = known.program.direction * infimum
+    status = Status.UNBOUNDED if infimum == -INFINITY else Status.NOT_ATTAINED
+    return replace(
+        known,
+        status=status,
+        optimum=value,
+        bound=value,
+        optimizers=(),
+        all_optimizers=True,
+        reason=reason,
+        argument=(),
+    )

@@ -1,0 +1,198 @@
+"""What each candidate is, and what its multipliers mean."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from flint import fmpq
+
+from kktlab.deadline import Deadline, OutOfTime
+from kktlab.document import Block, Inline, Math, Step, Table, listing, say
+from kktlab.model.expr import Symbol, add, as_expr, mul
+from kktlab.model.statement import Relation
+from kktlab.model.values import Undecided, Undefined, Value, approximate, exact, sign
+from kktlab.solve.case_table import objective_symbol
+from kktlab.solve.classify import Classification, classify, hessian
+from kktlab.solve.examine import has_independent_gradients, qualification
+from kktlab.solve.phrases import closed_form, coordinates, equation, joined, rounded, shown
+from kktlab.solve.point import Irregularity, Kind, Point
+from kktlab.solve.solution import Solution, Status
+
+_MOST_POINTS = 8
+_SECONDS_TO_CLASSIFY = 2.0
+_UNSURE = (Undecided, Undefined, OutOfTime)
+
+_ESCAPES = {
+    Irregularity.DEPENDENT: "At {} the active constraints' gradients are dependent (LICQ and MFCQ "
+    "both fail) and no multipliers exist, so the KKT conditions miss this candidate.",
+    Irregularity.KINK: "At {} a formula has a kink, so the KKT conditions do not apply.",
+    Irregularity.EDGE: "{} is on the edge of a function's domain, so the KKT conditions do not apply.",
+}
+
+
+def candidates(solution: Solution) -> tuple[Block, ...]:
+    """Return the candidates, best first, each with its kind and the test that settled it."""
+    program = solution.program
+    points = sorted(solution.candidates, key=lambda point: approximate(point.height))
+    kept = points if solution.detail >= 2 else points[:_MOST_POINTS]
+    deadline = Deadline.after(_SECONDS_TO_CLASSIFY)
+    rows = [
+        (
+            coordinates(p.coordinates),
+            shown_value(p),
+            *_kind(solution, p, deadline),
+            _qualification(p),
+        )
+        for p in kept
+    ]
+    width = 5 if program.constraints else 4
+    header = ("point", objective_symbol(program), "kind", "settled by", "qualification")
+    blocks: list[Block] = [Table(tuple(row[:width] for row in rows), header[:width])]
+    if len(kept) < len(points):
+        blocks.append(
+            say("The other {} do no better. Ask for detail 2 to see them.", len(points) - len(kept))
+        )
+    for point in kept[:2] if solution.detail < 2 else kept:
+        if point.irregularity:
+            blocks.append(say(_ESCAPES[point.irregularity], coordinates(point.coordinates)))
+        elif point.is_exact:
+            with suppress(*_UNSURE):
+                blocks += [*_multiplier_set(point), *_bordered_hessian(point)]
+    return tuple(blocks)
+
+
+def shown_value(point: Point) -> Math:
+    return coordinates([point.objective])
+
+
+def _kind(solution: Solution, point: Point, deadline: Deadline) -> tuple[str, str]:
+    is_optimal = solution.status is Status.OPTIMAL and any(
+        map(point.coincides_with, solution.optimizers)
+    )
+    found: Classification = classify(point, deadline.within(0 if is_optimal else 0.5))
+    if is_optimal:
+        return f"global {solution.program.goal}", found.by or "comparison"
+    return "neither" if found.kind is Kind.SADDLE and len(point) == 1 else found.kind, found.by
+
+
+def _qualification(point: Point) -> str:
+    if point.irregularity in (Irregularity.KINK, Irregularity.EDGE):
+        return "not smooth"
+    if not point.binding:
+        return "none needed"
+    with suppress(*_UNSURE):
+        return qualification(point) or "fails"
+    return "undecided"
+
+
+def _multiplier_set(point: Point) -> Iterator[Block]:
+    if has_independent_gradients(point):
+        return
+    program = point.program
+    active = [program.constraints[k] for k in point.binding]
+    columns = [[point.at(slope) for slope in program.gradient(c.h)] for c in active]
+    target = [-point.at(slope) for slope in program.gradient(program.objective)]
+    rows, _ = exact.echelon(list(zip(*columns, target, strict=True)))
+    if any(closed_form(entry) is None for row in rows for entry in row):
+        return
+    relations = [
+        Relation(
+            add(*(mul(a, c.multiplier) for a, c in zip(row, active, strict=False))),
+            "=",
+            as_expr(row[-1]),
+        )
+        for row in rows
+    ] + [Relation(c.multiplier, ">=") for c in active if not c.is_equality]
+    place = coordinates(point.coordinates)
+    which = say("any with {}", listing(relations)) if relations else "arbitrary"
+    yield say("At {} the active gradients are dependent, and the multipliers are {}.", place, which)
+
+
+def _bordered_hessian(point: Point) -> Iterator[Block]:
+    """Show the second-derivative test of a calculus course, where it is the one that applies."""
+    program = point.program
+    n, m = len(program.variables), len(point.binding)
+    if (
+        point.binding != program.equalities
+        or not m < n <= 4
+        or not has_independent_gradients(point)
+    ):
+        return
+    if program.is_convex and m < len(program.constraints):
+        return
+    border = [
+        [point.at(s) for s in program.gradient(program.constraints[k].relation.gap)]
+        for k in point.binding
+    ]
+    direction = program.lagrangian.direction
+    matrix: list[list[Value]] = [[*[fmpq(0)] * m, *row] for row in border] + [
+        [*(row[i] for row in border), *(direction * entry for entry in second)]
+        for i, second in enumerate(hessian(point))
+    ]
+    sizes = range(2 * m + 1, m + n + 1)
+    minors = [exact.determinant([row[:k] for row in matrix[:k]]) for k in sizes]
+    names = [Symbol(f"H_{k}") for k in sizes]
+    lowest = ["+" if m % 2 == 0 else "−" for _ in sizes]
+    highest = ["+" if (k - m) % 2 == 0 else "−" for k in sizes]
+    if direction != program.direction:  # L was built on −f
+        lowest, highest = highest, lowest
+    yield Step(
+        say(
+            "{} at {}:",
+            "Bordered Hessian of the Lagrangian" if m else "Hessian",
+            coordinates(point.coordinates),
+        ),
+        (
+            Table(tuple(tuple(map(shown, row)) for row in matrix)),
+            say(
+                "Leading {}: {}. {} would show a minimum, and {} a maximum.",
+                "minors" if len(minors) > 1 else "minor",
+                listing(map(equation, names, minors)),
+                say("Signs ({})", listing(lowest)),
+                say("({})", listing(highest)),
+            ),
+        ),
+    )
+
+
+def meaning(solution: Solution) -> tuple[Block, ...]:
+    """Return how the optimum responds to each active constraint, where a theorem says so."""
+    program, point = solution.program, solution.optimizers[0]
+    if point.prices is None or not point.binding:
+        return ()
+    with suppress(*_UNSURE):
+        if not has_independent_gradients(point):
+            return (
+                say(
+                    "With dependent gradients a multiplier need not be the optimum's rate of change."
+                ),
+            )
+        if program.is_convex:
+            subject: Inline = f"the {program.goal}"
+        elif classify(point, Deadline.after(0)).is_strict:
+            subject = say("the {} near {}", program.goal, coordinates(point.coordinates))
+        else:
+            return ()
+        kept = point.binding if solution.detail >= 2 else point.binding[:_MOST_POINTS]
+        return tuple(_sensitivity(point, k, subject) for k in kept)
+    return ()
+
+
+def _sensitivity(point: Point, k: int, subject: Inline) -> Block:
+    assert point.prices
+    constraint, epsilon = point.program.constraints[k], Math("ε", r"\varepsilon")
+    # Relaxing h ≤ 0 to h ≤ ε changes F by −με, and raising a right side changes h by ∓ε.
+    rate = -point.program.direction * point.prices[k]
+    action = say("Relaxing {} by {}", constraint.relation, epsilon)
+    if constraint.is_equality:
+        rate = rate * constraint.orientation
+        action = say("Raising the right side of {} by {}", constraint.relation, epsilon)
+    if (trend := sign(rate)) == 0:
+        return say("{} does not change {}, to first order.", action, subject)
+    size = trend * rate
+    is_whole = isinstance(size, fmpq) and size.q == 1
+    amount = (
+        epsilon if size == 1 else joined(shown(size) if is_whole else rounded(size), epsilon, by="")
+    )
+    return say(
+        "{} {} {} by about {}.", action, "raises" if trend > 0 else "lowers", subject, amount
+    )

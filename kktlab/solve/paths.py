@@ -1,0 +1,217 @@
+"""Paths x(t) that stay feasible as t → ∞: guessed cheaply, then proved."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import combinations, islice, product
+from math import isfinite
+
+from flint import fmpq
+
+from kktlab.deadline import Deadline, OutOfTime
+from kktlab.document import Inline, say
+from kktlab.errors import LimitError
+from kktlab.model.calculus import derivative, tidy
+from kktlab.model.expr import HALF, INFINITY, ONE, ZERO, Call, Expr, Symbol, add, as_expr, terms
+from kktlab.model.functions import domain
+from kktlab.model.intervals import Interval, enclose
+from kktlab.model.lifting import Lifting, NotAlgebraic, degree
+from kktlab.model.statement import SIGNS, Relation
+from kktlab.model.symbolic import from_sympy, to_sympy
+from kktlab.model.values import At, Undecided, Undefined, approximate
+from kktlab.solve.decide import impossible, witness
+from kktlab.solve.phrases import located
+from kktlab.solve.program import Program
+
+_MOST_GUESSES = 20_000
+_TRIAL_TIMES = (1e2, 1e3, 1e4)
+
+
+@dataclass(frozen=True)
+class Path:
+    """Proved feasible for every t ≥ start, with F tending to `limit`."""
+
+    t: Symbol
+    coordinates: tuple[Expr, ...]
+    start: int
+    limit: Expr
+
+    def told(self, program: Program) -> Inline:
+        return say(
+            "The path {} is feasible for {}, and along it the objective tends to {} as {} grows.",
+            located(program.variables, self.coordinates),
+            Relation(self.t, ">=", as_expr(self.start)),
+            program.direction * self.limit,
+            self.t,
+        )
+
+
+def clock(program: Program) -> Symbol:
+    names = (Symbol(name) for name in ("t", "s", "tau", "t_0_0", "t_0_0_0"))
+    return next(t for t in names if t not in program.variables)
+
+
+def proved(program: Program, coordinates: Sequence[Expr], deadline: Deadline) -> Path | None:
+    """Return the path if it is eventually feasible and F has a limit along it."""
+    t = clock(program)
+    along = dict(zip(program.variables, coordinates, strict=True))
+    conditions = [c for x in coordinates for c in domain(x)]
+    conditions += [c.map(lambda side: side.replace(along)) for c in program.conditions]
+    with suppress(OutOfTime, NotAlgebraic, Undecided, Undefined):
+        for start in (1, 10, 1000, 10**6):
+            if all(_holds_from(c, t, start, deadline) for c in conditions):
+                limit = _limit(program.objective.replace(along), t, deadline)
+                return limit and Path(t, tuple(map(tidy, coordinates)), start, limit)
+    return None
+
+
+def _holds_from(condition: Relation, t: Symbol, start: int, deadline: Deadline) -> bool:
+    if not At({t: fmpq(start)}).holds(Relation(tidy(condition.gap), condition.op)):
+        return False
+    low, high = enclose(tidy(condition.gap), {t: Interval(start)})
+    possible = {side for side, can in ((-1, low < 0), (0, low <= 0 <= high), (1, high > 0)) if can}
+    broken = tuple(
+        Relation(condition.gap, op)
+        for op in ("<", "=", ">")
+        if SIGNS[op][0] not in SIGNS[condition.op]
+    )
+    return possible <= set(SIGNS[condition.op]) or impossible(
+        [Relation(t, ">=", as_expr(start)), broken], deadline
+    )
+
+
+def _limit(f: Expr, t: Symbol, deadline: Deadline) -> Expr | None:
+    """Return the limit of f as t → ∞, unless that is +∞ or cannot be had."""
+    with suppress(NotAlgebraic):
+        top, bottom = Lifting([t]).fraction(f)
+        ratio = top.leading_coefficient() / bottom.leading_coefficient()
+        if top.total_degree() > bottom.total_degree():
+            return -INFINITY if ratio < 0 else None
+        return as_expr(ratio) if top.total_degree() == bottom.total_degree() else ZERO
+    # Gruntz's algorithm decides limits of exp-log functions, but not of those that oscillate.
+    waves = [
+        u
+        for u in terms(f)
+        if any(
+            isinstance(n, Call) and n.name in ("sin", "cos", "tan") for n in u.walk() if n.symbols
+        )
+    ]
+    if not all(enclose(u, {t: Interval(1)}).is_bounded for u in waves):
+        return None
+    import sympy
+
+    positive = sympy.Symbol("t", positive=True)
+    steady = to_sympy(add(*(u for u in terms(f) if u not in waves))).subs(to_sympy(t), positive)
+    try:
+        with deadline.enforced():
+            limit = from_sympy(sympy.gruntz(steady, positive, sympy.oo))
+    except Exception:  # SymPy has many ways to give up
+        return None
+    return limit if limit == -INFINITY or (not waves and isfinite(approximate(limit))) else None
+
+
+def rays(program: Program, deadline: Deadline) -> Iterator[list[Expr]]:
+    """Yield a ray a + t·d along which no coefficient of F, or of a constraint, is positive."""
+    t, xs = clock(program), program.variables
+    starts = [Symbol(f" a{i}") for i in range(len(xs))]
+    steps = [Symbol(f" d{i}") for i in range(len(xs))]
+    along = {x: a + t * d for x, a, d in zip(xs, starts, steps, strict=True)}
+    lifting = Lifting([t, *starts, *steps])
+
+    def coefficients(expr: Expr) -> list[Expr]:
+        p, found = lifting.numerator(expr.replace(along)), []
+        while p or not found:
+            found.append(lifting.expr(p.subs({0: 0})))
+            p = p.derivative(0)
+        return found
+
+    if program.domain or any(program.degree(e) > 6 for e in program.statement.expressions()):
+        return
+    falls = coefficients(program.objective)[1:]
+    wanted = [*(Relation(c, "<=") for c in falls), Relation(add(*falls), "<=", -ONE)]
+    for relation in program.conditions:
+        first, *others = coefficients(relation.standard)
+        op = "=" if relation.op == "=" else "<="
+        wanted += [
+            Relation(first, "<" if relation.is_strict else op),
+            *(Relation(c, op) for c in others),
+        ]
+    if at := witness(wanted, [*starts, *steps], deadline):
+        yield [add(at(a), t * at(d)) for a, d in zip(starts, steps, strict=True)]
+
+
+def guesses(program: Program, deadline: Deadline) -> Iterator[list[Expr]]:
+    """Yield paths that look feasible and falling in floating point.
+
+    Some variables are solved for from the equalities, and perhaps from an inequality or two.
+    Each of the others grows, shrinks, stays put or nears a bound.
+    """
+    import numpy as np
+
+    from kktlab.model.floats import numeric
+
+    t, xs = clock(program), program.variables
+    measure = numeric([program.objective, *(c.standard for c in program.conditions)], xs)
+    equalities = [program.constraints[k].h for k in program.equalities]
+    inequalities = [program.constraints[k].h for k in program.inequalities]
+    menus = {x: _menu(program, x, t) for x in xs}
+    samples = {x: np.array([numeric(menus[x], [t])([time]) for time in _TRIAL_TIMES]) for x in xs}
+    for active in (c for size in range(3) for c in combinations(inequalities, size)):
+        for solved in islice(_solved([*equalities, *active], {x: x for x in xs}, deadline), 24):
+            free = [x for x in xs if solved[x] == x]
+            options = product(*(range(len(menus[x])) for x in free))
+            choices = np.array(sorted(islice(options, _MOST_GUESSES), key=sum), dtype=int)
+            values = [samples[x][:, choices[:, i]] for i, x in enumerate(free)]
+            if not free:
+                continue
+            points = np.broadcast_arrays(*numeric(list(solved.values()), free)(values))
+            f, *gaps = np.broadcast_arrays(*measure(points), points[0])[:-1]
+            with np.errstate(all="ignore"):
+                good = (f[1] <= f[0]) & (f[2] <= f[1]) & (f[2] < f[0])
+                for relation, gap in zip(program.conditions, gaps, strict=True):
+                    if relation.op not in ("=", "!="):
+                        good &= np.all(gap <= (0 if relation.is_strict else 1e-9), axis=0)
+                falls_on = f[1] - f[2] > 0.9 * (f[0] - f[1])
+            order = np.flatnonzero(good)
+            order = order[
+                np.argsort(np.where(falls_on, -np.inf, f[2].round(2))[order], kind="stable")
+            ]
+            for k in order[:2]:
+                chosen = {x: menus[x][i] for x, i in zip(free, choices[k], strict=True)}
+                with suppress(LimitError):
+                    yield [solved[x].replace(chosen) for x in xs]
+
+
+def _menu(program: Program, x: Symbol, t: Symbol) -> list[Expr]:
+    simple = [c.gap for c in program.conditions if c.symbols == {x} and program.degree(c.gap) == 1]
+    bounds = [tidy(-gap.replace({x: ZERO}) / derivative(gap, x)) for gap in simple]
+    moving = [side * u for u in (t, 1 / t, t**2, t**-2) for side in (1, -1)]
+    near = [bound + side / t for bound in bounds for side in (1, -1)]
+    return list(
+        dict.fromkeys([ZERO, *moving[:2], ONE, -ONE, *bounds, *moving[2:4], *near, *moving[4:]])
+    )
+
+
+def _solved(
+    equations: Sequence[Expr], values: dict[Symbol, Expr], deadline: Deadline
+) -> Iterator[dict[Symbol, Expr]]:
+    """Yield ways to solve each equation for a variable in which it is linear or quadratic."""
+    deadline.check()
+    if not equations:
+        yield values
+        return
+    equation = equations[0].replace(values)
+    for x in reversed([x for x in values if x in equation.symbols]):
+        for root in _roots(equation, x):
+            found = {name: value.replace({x: root}) for name, value in values.items()}
+            yield from _solved(equations[1:], found, deadline)
+
+
+def _roots(equation: Expr, x: Symbol) -> list[Expr]:
+    if degree(equation, frozenset([x])) > 2:
+        return []
+    slope = derivative(equation, x)
+    a, b, c = (tidy(u.replace({x: ZERO})) for u in (derivative(slope, x) / 2, slope, equation))
+    if a == ZERO:
+        return [] if b == ZERO else [tidy(-c / b)]
+    return [tidy((-b + side * tidy(b**2 - 4 * a * c) ** HALF) / (2 * a)) for side in (1, -1)]

@@ -1,0 +1,122 @@
+"""Numbers and points in words and formulas, with = only where it is exact."""
+
+from collections.abc import Sequence
+from math import isfinite
+from typing import Any
+
+from kktlab.algebra.numbers import Algebraic
+from kktlab.document import Inline, Math, listing, say
+from kktlab.model.expr import Approximate, Expr, Irrational, Number, Symbol, as_expr
+from kktlab.model.printing import decimal
+from kktlab.model.radicals import has_short_polynomial, minimal_polynomial, radical_form
+from kktlab.model.symbolic import to_sympy
+from kktlab.model.values import Value, approximate, ball, reportable
+
+_LONGEST_FORMULA = 60  # characters; past this a decimal reads better
+_LONGEST_POLYNOMIAL = 150
+
+EQUALS, ABOUT = Math("=", "="), Math("≈", r"\approx")
+
+
+def closed_form(value: Value) -> Expr | None:
+    """Return the value as a short exact formula, if it has one."""
+    expr = as_expr(value)
+    for node in expr.walk():
+        if isinstance(node, Approximate):
+            return None
+        if isinstance(node, Irrational) and radical_form(node.value) is None:
+            return None
+    return expr if expr.symbols or len(expr.math().text) <= _LONGEST_FORMULA else None
+
+
+def rounded(value: Value, digits: int = 6) -> Math:
+    """Return the value as a decimal."""
+    enclosure = ball(value, 256)
+    if not enclosure.is_finite():
+        return as_expr(value).math()
+    number = decimal(enclosure.mid().fmpq() * (not enclosure.contains(0)), digits)
+    if -5 < number.adjusted() < 12:
+        return Math(f"{number:f}".replace("-", "−"), f"{number:f}")
+    mantissa, exponent = f"{number:e}".split("e")
+    text = f"{mantissa.replace('-', '−')}e{int(exponent)}"
+    return Math(text, rf"{mantissa} \times 10^{{{int(exponent)}}}")
+
+
+def shown(value: Value) -> Math:
+    form = closed_form(value)
+    return rounded(value) if form is None else form.math()
+
+
+def joined(*parts: Math, by: str = " ") -> Math:
+    return Math(by.join(p.text for p in parts), by.join(p.latex for p in parts))
+
+
+def in_full(value: Value) -> Math:
+    """Return "2", "√2 ≈ 1.414214" or "≈ 3.869896"."""
+    form = closed_form(value)
+    if form is None:
+        return joined(ABOUT, rounded(value, 7))
+    if form.symbols or (isinstance(form, Number) and form.value.q < 10):
+        return form.math()
+    is_decimal = isinstance(form, Number) and Number(_exactly(form)) == form
+    return joined(form.math(), EQUALS if is_decimal else ABOUT, rounded(value, 7))
+
+
+def _exactly(number: Number) -> Any:
+    return type(number.value)(*decimal(number.value, 7).as_integer_ratio())
+
+
+def equation(name: Expr | Math, value: Value) -> Math:
+    """Return "x = 1/2" or "x ≈ 1.08075"."""
+    return joined(name.math(), ABOUT if closed_form(value) is None else EQUALS, shown(value))
+
+
+def coordinates(values: Sequence[Value]) -> Math:
+    """Return "(2, 1)", or "≈ (1.08075, 1.26234)" unless every entry has a closed form."""
+    entries = bracketed([shown(value) for value in values])
+    return entries if all(closed_form(v) is not None for v in values) else joined(ABOUT, entries)
+
+
+def located(variables: Sequence[Symbol], values: Sequence[Value]) -> Inline:
+    """Return "(x, y) = (2, 1)", or with many variables "x₁ = 2, x₂ = 1, …"."""
+    if len(variables) > 4:
+        return listing(equation(x, value) for x, value in zip(variables, values, strict=True))
+    names, place = bracketed([x.math() for x in variables]), coordinates(values)
+    return joined(names, place) if place.text[0] == "≈" else joined(names, EQUALS, place)
+
+
+def bracketed(entries: Sequence[Math]) -> Math:
+    inside = joined(*entries, by=", ")
+    return (
+        inside if len(entries) == 1 else Math(f"({inside.text})", rf"\left({inside.latex}\right)")
+    )
+
+
+def identified(name: Symbol, value: Value) -> Inline | None:
+    """Say exactly which number a decimal stands for, or how far it can be trusted."""
+    if closed_form(value) is not None:
+        return None
+    start = equation(name, value)
+    if isinstance(value, Algebraic):
+        if not has_short_polynomial(value):
+            return say("{}, an algebraic number of degree at most {}", start, value.theta.degree)
+        polynomial = minimal_polynomial(value, name)
+        if (
+            max(map(abs, value.root.coefficients)) < 10**30
+            and len(str(polynomial)) <= _LONGEST_POLYNOMIAL
+        ):
+            return say("{}, a root of {}", start, polynomial)
+        return say("{}, an algebraic number of degree {}", start, value.root.degree)
+    form = reportable(value)
+    if isinstance(form, Approximate) or len(str(form)) > 5 * _LONGEST_FORMULA:
+        return None
+    is_plain = all(not isinstance(n, Irrational) or radical_form(n.value) for n in form.walk())
+    return joined(name.math(), EQUALS, form.math()) if is_plain else None
+
+
+def number_data(value: Value) -> dict[str, Any]:
+    """Return a number for JSON. `approx` is null for an infinity or a formula."""
+    expr = reportable(value)
+    exact = None if isinstance(expr, Approximate) else str(to_sympy(expr))
+    near = approximate(expr)
+    return {"exact": exact, "approx": near if isfinite(near) else None}
