@@ -22,9 +22,6 @@ class Formula(Protocol):
     def math(self) -> Math: ...
 
 
-Inline: TypeAlias = "str | int | Formula | Sentence"
-
-
 @dataclass(frozen=True)
 class Sentence:
     """Words with formulas in their `{}` gaps. Nothing is typeset until someone reads it.
@@ -33,10 +30,13 @@ class Sentence:
     """
 
     template: str
-    gaps: tuple[Inline, ...] = ()
+    gaps: tuple["Inline", ...] = ()
 
     def __str__(self) -> str:
         return "".join(part if isinstance(part, str) else part.text for part in parts(self))
+
+
+Inline: TypeAlias = str | int | Formula | Sentence
 
 
 def say(template: str, *gaps: Inline) -> Sentence:
