@@ -69,7 +69,7 @@ SYMBOLS = {
 }
 _PUNCTUATION = dict(zip("–—‘’“”\N{REPLACEMENT CHARACTER}", "--''\"\"?", strict=True))
 
-_GREEK = "[Α-ΡΣ-Ωα-ωµ]"
+_GREEK = "[Α-ΡΣ-Ωα-ωµϑϕϵ]"
 _FACTOR = re.compile(
     rf"(?P<base>[A-Za-z]+|{_GREEK}|[0-9.]+|(?s:.))(?P<low>{SUBSCRIPT})?(?P<high>{SUPERSCRIPT})?"
 )

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from functools import lru_cache
 from html import escape, unescape
 from importlib.resources import files
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
 
 from kktlab.document.characters import pieces
+from kktlab.document.cutting import is_unwieldy, latex_parts
 from kktlab.document.tree import Block, Display, Document, Inline, Math, Section, Step, Table
-from kktlab.document.wrapping import column_widths, latex_parts
+from kktlab.document.wrapping import column_widths
 
 _PAGE = """<!DOCTYPE html>
 <html lang="en">
@@ -32,6 +33,7 @@ _PAGE = """<!DOCTYPE html>
 </html>"""
 
 _LONG = 18  # browsers break no line inside a formula, so one longer than this is cut in parts
+_OPENING = set("=<>≤≥≠≈→∈,([{")
 _PHONE = 34  # about how many characters a phone's line holds
 
 
@@ -118,6 +120,8 @@ def _inline(inline: Inline) -> str:
 
 def _formula(formula: Math, large: bool = False) -> str:
     cut = latex_parts(formula, _LONG)
+    if any(map(is_unwieldy, cut)):
+        return escape(formula.text)  # on one level, as a terminal shows it, it can break anywhere
     return "".join(
         f"{'' if not k else '<wbr>' if part[0] == '{' else ' '}"
         f'<span class="part">{_mathml(part, large)}</span>'
@@ -127,6 +131,8 @@ def _formula(formula: Math, large: bool = False) -> str:
 
 @lru_cache(maxsize=4096)
 def _mathml(latex: str, large: bool) -> str:
+    if not re.search(r"\\[dt]?frac|\\sum|\\begin", latex):  # browsers pad brackets that stretch
+        latex = re.sub(r"\\(?:left|right)(?=[()[\]])", "", latex)
     root = convert_to_element(latex.removeprefix("{}") or "{}")
     root.attrib = {"displaystyle": "true"} if large else {}
     if latex.startswith("{}"):
@@ -135,4 +141,8 @@ def _mathml(latex: str, large: bool) -> str:
     for element in root.iter():
         element.text = element.text and unescape(element.text)
         element.attrib.pop("href", None)
+    for row in root.iter("mrow"):
+        for before, sign in pairwise(row):
+            if sign.text in ("−", "+", "±") and before.tag == "mo" and before.text in _OPENING:
+                sign.set("form", "prefix")  # the minus of −4 takes no space
     return tostring(root, encoding="unicode", short_empty_elements=False)

@@ -7,8 +7,9 @@ from itertools import zip_longest
 
 from kktlab.document import characters
 from kktlab.document.characters import SUBSCRIPT, SUPERSCRIPT, SYMBOLS, pieces, script, to_ascii
+from kktlab.document.cutting import is_unwieldy, latex_parts
 from kktlab.document.tree import Block, Display, Document, Inline, Math, Section, Step, Table
-from kktlab.document.wrapping import Cell, column_widths, latex_parts, length
+from kktlab.document.wrapping import Cell, column_widths, length
 
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[margin=25mm]{geometry}
@@ -25,13 +26,13 @@ _PREAMBLE = r"""\documentclass{article}
 \newcommand{\hung}[4]{{\setlength{\leftskip}{\dimexpr#1+#3\relax}%
   \addtolength{\linewidth}{-\leftskip}\leavevmode\llap{\makebox[#3][l]{#2}}#4\par}}
 % Part of a long formula, shrunk if even that part is wider than the line.
-\newcommand{\fit}[1]{\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{$#1$}}
+\newcommand{\fit}[1]{\resizebox{\ifdim\width>.98\linewidth.98\linewidth\else\width\fi}{!}{$#1$}}
 \begin{document}
 \raggedright"""
 
 _WIDTH = 90  # about how many characters a line holds
 _LONG = 30  # a formula longer than this is cut in parts
-_UNBREAKABLE = 300  # a part longer than this would be shrunk past reading
+_HUGE = 600  # a cell longer than this might not fit on a page
 _DEEPEST = 10
 _ESCAPES = (
     {c: "\\" + c for c in "&%#"}
@@ -84,7 +85,7 @@ def _table(header: Sequence[Cell], rows: Sequence[Sequence[Cell]], margin: str) 
         return
     widths = column_widths([header, *rows], _WIDTH, may_split_formulas=False)
     # A row cannot break over pages, so a table with a huge cell also goes one row at a time.
-    if widths and any(widths) and all(length(c) < 2 * _UNBREAKABLE for row in rows for c in row):
+    if widths and any(widths) and all(length(c) < _HUGE for row in rows for c in row):
         yield _longtable(header, rows, widths, margin)
         return
     for row in rows:
@@ -103,7 +104,10 @@ def _labelled(rows: Sequence[tuple[Cell, Cell]], margin: str) -> Iterator[str]:
 def _longtable(
     header: Sequence[Cell], rows: Sequence[Sequence[Cell]], widths: list[int], margin: str
 ) -> str:
-    if sum(widths) + 3 * len(widths) < 0.75 * _WIDTH:
+    # Columns of natural width line up with a repeated heading only on a second run of LaTeX,
+    # so they are kept for small tables, whose heading need not repeat.
+    is_small = len(rows) < 16 and sum(widths) + 3 * len(widths) < 0.75 * _WIDTH
+    if is_small:
         layout = "l" * len(widths)
     else:
         room = rf"\dimexpr\textwidth-{margin}-{2 * len(widths) - 2}\tabcolsep\relax"
@@ -111,7 +115,8 @@ def _longtable(
         layout = "".join(rf">{{\raggedright\arraybackslash}}p{{{s}{room}}}" for s in shares)
     head, *body = (" & ".join(map(_cell, row)) + r" \\" for row in (header, *rows))
     if header:
-        body = [r"\toprule", head, r"\midrule\endhead", *body, r"\bottomrule"]
+        rule = r"\midrule" if is_small else r"\midrule\endhead"
+        body = [r"\toprule", head + "*", rule, *body, r"\bottomrule"]
     begin = rf"\setlength{{\LTleft}}{{{margin}}}\begin{{longtable}}{{@{{}}{layout}@{{}}}}"
     return "\n".join([begin, *body, r"\end{longtable}"])
 
@@ -128,7 +133,7 @@ def _formula(formula: Math, style: str) -> str:
     if len(formula.text) <= _LONG:
         return f"${style}{_spelt(formula.latex) or '{}'}$"
     cut = latex_parts(formula, _LONG)
-    if max(map(len, cut)) > _UNBREAKABLE and r"\begin" not in formula.latex:
+    if any(map(is_unwieldy, cut)):
         return _words(formula.text)  # on one level, as a terminal shows it, it can break anywhere
     joints = ["", *(r"\allowbreak" + ("%\n" if p[0] == "{" else "\\,%\n") for p in cut[1:])]
     return "".join(rf"{j}\fit{{{style}{_spelt(p)}}}" for j, p in zip(joints, cut, strict=True))

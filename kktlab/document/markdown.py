@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from textwrap import indent
 
 from kktlab.document.characters import pieces
+from kktlab.document.cutting import latex_parts
 from kktlab.document.tree import Block, Display, Document, Inline, Section, Step, Table
-from kktlab.document.wrapping import latex_parts
 
 _LONG = 60  # neither breaks a line inside a formula, so one longer than this is cut in parts
 _MARKUP = re.compile(r"[\\`*\[\]|~#]|(?<![^\W_])_|_(?![^\W_])")

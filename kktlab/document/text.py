@@ -71,9 +71,9 @@ class _Layout:
             case Display(formula):
                 return _indented(wrap(self.cell(formula), width - indent), indent)
             case Step(claim, blocks) | Section(claim, blocks):
-                first, *others = wrap(self.cell(claim), width - indent)
+                first, *others = wrap(self.cell(claim), width - GUTTER)
                 below = [*others, *self.blocks(blocks, width - indent)]
-                bullet = "- " if isinstance(block, Step) and indent else ""
+                bullet = "- " if isinstance(block, Step) else ""
                 return [bullet + first, *_indented(below, indent)]
         return wrap(self.cell(block), width)
 

@@ -16,8 +16,6 @@ _PROSE = 18  # a column of sentences squeezed narrower than this reads worse tha
 HANG = "    "  # the indent of a line that continues a formula
 _RELATION = re.compile("[=<>≤≥≠≈]|for ")
 _OPERATOR = re.compile("[-+−±] ")
-_LATEX_OPERATORS = {"+", "-", "=", "<", ">", r"\le", r"\ge", r"\ne"}
-_FIXED_SIZE = {r"\left": r"\bigl", r"\right": r"\bigr", r"\middle": r"\big"}
 
 
 class Word(NamedTuple):
@@ -59,6 +57,8 @@ def _terms(formula: str) -> Iterator[Word]:
         start = match.start(2)
         if not start:
             cost = 0
+        elif len(formula) - start < 6:  # a line that holds only "= 0" looks lost
+            cost = 40
         elif _RELATION.match(formula, start) or formula[match.start() - 1] in ",;":
             cost = 1
         else:
@@ -120,31 +120,3 @@ def column_widths(
 
 def _longest_word(cell: Cell, width: int) -> int:
     return max((columns(word.text) for word in words(cell, width)), default=0)
-
-
-def latex_parts(formula: Math, size: int) -> list[str]:
-    r"""Cut a formula longer than `size` into formulas of about that size, for a line to break at.
-
-    >>> latex_parts(Math("(a + b)/2 + c = d", r"\frac{a + b}{2} + c = d"), 5)
-    ['\\frac{a + b}{2}', '{}+ c', '{}= d']
-    """
-    if len(formula.text) <= size or r"\begin" in formula.latex:
-        return [formula.latex]
-    found, braces, brackets = [""], 0, 0
-    for token in re.findall(r"\\[a-zA-Z]+|\\.|, |.", formula.latex):
-        braces += (token == "{") - (token == "}")
-        brackets += (token == "(") - (token == ")")
-        # A cut inside brackets waits until the part is already long.
-        may_cut = not braces and (token in _LATEX_OPERATORS or token == ", ")
-        is_due = may_cut and _printed_size(found[-1]) >= (size if brackets else size // 3)
-        if is_due and token != ", " and re.search(r"[^-+=<>,] $", found[-1]):
-            found.append("{}")
-        # Brackets that stretch must be paired within one formula; those of a fixed size need not.
-        found[-1] += token if braces else _FIXED_SIZE.get(token, token)
-        if is_due and token == ", ":
-            found.append("")
-    return [formula.latex] if len(found) == 1 else [part.strip() for part in found if part]
-
-
-def _printed_size(latex: str) -> int:
-    return len(re.sub(r"\\[a-zA-Z]+|[{}^_]", "", latex))
