@@ -35,6 +35,8 @@ def decode(raw: bytes, source: str) -> str:
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` once it has been written whole."""
     target = Path(path).resolve()
+    if os.path.exists(target) and not target.is_file():  # never put a file in a device's place
+        raise DataError(f"Cannot write {path}: it is not an ordinary file. Choose another path.")
     try:
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".kktlab-") as folder:
             scratch = Path(folder) / target.name
