@@ -272,7 +272,7 @@ def add(*operands: Operand) -> Expr:
     for operand in operands:
         for term in terms(as_expr(operand)):
             if isinstance(term, Number):
-                place = len(found) if place is None else place
+                place = len(found) if place is None and term.value else place
                 total, decimal = total + term.value, decimal or term.decimal
             else:
                 found.append(term)

@@ -10,7 +10,20 @@ from kktlab.algebra import polynomials
 from kktlab.algebra.conditions import Condition
 from kktlab.algebra.polynomials import Poly
 from kktlab.model.arrays import Dot, Inverse, MatMul, Norm
-from kktlab.model.expr import Add, Call, Expr, Irrational, Mul, Number, Pow, Symbol, add, mul, power
+from kktlab.model.expr import (
+    Add,
+    Call,
+    Constant,
+    Expr,
+    Irrational,
+    Mul,
+    Number,
+    Pow,
+    Symbol,
+    add,
+    mul,
+    power,
+)
 from kktlab.model.functions import FUNCTIONS
 from kktlab.model.statement import SIGNS, Relation
 
@@ -147,6 +160,14 @@ class Lifting:
             )
         )
 
+    def equation(self, p: Poly) -> Relation:
+        """Return p = 0 in whole numbers, with its constant on the right."""
+        if p:
+            p /= p.leading_coefficient()
+            p *= lcm(*(int(c.q) for c in p.coeffs()))
+        constant = p(*[fmpq(0)] * self.ring.nvars())
+        return Relation(self.expr(p - constant), "=", Number(-constant))
+
 
 def _raised(u: Expr, k: int) -> Expr:
     if isinstance(u, Pow) and isinstance(u.exponent, Number):
@@ -173,6 +194,15 @@ def _checked(p: Poly) -> Poly:
     if len(p) > _MOST_TERMS or p.total_degree() > _HIGHEST_DEGREE:
         raise NotAlgebraic
     return p
+
+
+def is_transcendental(node: Expr) -> bool:
+    """Say whether a node's own operation is beyond a lifting, as exp, π and 2ˣ are."""
+    if isinstance(node, Call):
+        return not FUNCTIONS[node.name].kink
+    return isinstance(node, Constant) or (
+        isinstance(node, Pow) and not isinstance(node.exponent, Number)
+    )
 
 
 def degree(expr: Expr, variables: frozenset[Symbol]) -> float:

@@ -59,6 +59,12 @@ class Relation:
     def symbols(self) -> frozenset[Symbol]:
         return self.left.symbols | self.right.symbols
 
+    def negated(self) -> "Relation":
+        opposite = next(
+            op for op, signs in SIGNS.items() if sorted((*signs, *SIGNS[self.op])) == [-1, 0, 1]
+        )
+        return Relation(self.left, opposite, self.right)
+
     def map(self, change: Callable[[Expr], Expr]) -> "Relation":
         return Relation(change(self.left), self.op, change(self.right))
 

@@ -31,6 +31,7 @@ from kktlab.model.expr import (
     power,
 )
 from kktlab.model.functions import FUNCTIONS, own_domain
+from kktlab.model.identities import cancels, cosine_and_sine
 from kktlab.model.statement import SIGNS, Relation
 
 Value: TypeAlias = Any  # fmpq | Algebraic | Expr, which all mix under + − × ÷
@@ -132,6 +133,12 @@ class At:
             return fmpq(sign(u)) if expr.name == "sign" else fmpq(sign(u) + 1, 2)
         elif isinstance(u, fmpq) and u in (0, 1) and (expr.name, int(u)) in _RATIONAL_VALUES:
             return fmpq(_RATIONAL_VALUES[expr.name, int(u)])
+        elif expr.name in ("sin", "cos", "tan") and (point := cosine_and_sine(as_expr(u))):
+            return (
+                point[0]
+                if expr.name == "cos"
+                else point[1] / (point[0] if expr.name == "tan" else 1)
+            )
         elif isinstance(u, Call) and {expr.name, u.name} == {"exp", "log"}:
             return _settled(u.operands[0])
         return expr.rebuilt(tuple(map(as_expr, values)))
@@ -210,8 +217,11 @@ def sign(value: Value) -> int:
         enclosure = ball(value, bits)
         if enclosure > 0 or enclosure < 0:
             return 1 if enclosure > 0 else -1
-    if value.symbols or any(isinstance(node, Approximate) for node in value.walk()):
+    # Identities hold only where everything is defined, which a finite ball shows.
+    if not enclosure.is_finite() or any(isinstance(node, Approximate) for node in value.walk()):
         raise Undecided
+    if cancels(value):
+        return 0
     from kktlab.model.symbolic import is_zero
 
     try:

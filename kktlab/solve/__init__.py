@@ -1,4 +1,4 @@
-"""Solving: strategies are tried in turn, cheapest and most readable first, until one has a proof."""
+"""Strategies are tried in turn, cheapest and most readable first, until one has a proof."""
 
 from kktlab.solve.pipeline import solve
 

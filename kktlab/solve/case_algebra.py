@@ -1,13 +1,12 @@
 """The algebra within a case, told as a person would do it."""
 
 from collections.abc import Iterator, Sequence
-from math import lcm
 
 from kktlab.algebra.polynomials import Poly
 from kktlab.algebra.systems import Branch, Move
 from kktlab.document import Block, Inline, Sentence, Step, listing, say
 from kktlab.model.calculus import tidy
-from kktlab.model.expr import ZERO, Expr
+from kktlab.model.expr import ZERO
 from kktlab.model.lifting import Lifting
 from kktlab.model.statement import Relation
 from kktlab.solve.cases import Case
@@ -38,7 +37,15 @@ def _working(lifting: Lifting, branch: Branch) -> Iterator[Block]:
     for move in branch.moves:
         if sentence := _move(lifting, move):
             yield sentence
-    if branch.branches:
+    if (
+        branch.branches
+        and all(p.total_degree() == 1 for p in branch.moves[-1].results)
+        and all(
+            len(b.moves) == 1 and b.component and not b.component.basis for b in branch.branches
+        )
+    ):
+        yield say("Substitute each back.")
+    elif branch.branches:
         for option, part in zip(branch.moves[-1].results, branch.branches, strict=True):
             yield Step(say("If {}:", _equations(lifting, [option])), tuple(_working(lifting, part)))
     elif not branch.component:
@@ -64,7 +71,9 @@ def _move(lifting: Lifting, move: Move) -> Sentence | None:
     if move.kind == "solve":
         unknown, value = map(lifting.expr, move.results)
         found = Relation(unknown, "=", value)
-        return say("Use {}.", found) if value == ZERO else say("From {}, {}.", given, found)
+        if value.symbols:
+            return say("From {}, {}.", given, found)
+        return say("Put {} into the other equations.", found)
     if move.equation.is_constant():
         return say("The equations contradict each other.")
     if not move.results:
@@ -79,13 +88,5 @@ def _equations(lifting: Lifting, polys: Sequence[Poly]) -> Inline:
         len(p) > _LONGEST_EQUATION or any(c.height_bits() > 64 for c in p.coeffs()) for p in polys
     ):
         return "equations too long to show" if len(polys) > 1 else "an equation too long to show"
-    exprs: list[Expr] = [lifting.expr(_whole_numbers(p)) for p in polys if p]
-    return (
-        listing(Relation(e, "=") for e in exprs if tidy(e) != ZERO)
-        if exprs
-        else Relation(ZERO, "=")
-    )
-
-
-def _whole_numbers(p: Poly) -> Poly:
-    return p * lcm(*(int(c.q) for c in p.coeffs()))
+    equations = [lifting.equation(p) for p in polys if tidy(lifting.expr(p)) != ZERO]
+    return listing(equations or [Relation(ZERO, "=")])

@@ -44,7 +44,7 @@ def case_table(solution: Solution) -> tuple[Block, ...]:
     ]
     header = ("active", "point", "multipliers", "outcome")
     columns = [j for j in range(4) if any(row[j] != "" for row in cells)]
-    if not program.inequalities and not any(case.conditions for case in solution.cases):
+    if not program.inequalities and all(row[0] in ("", "none") for row in cells):
         columns = [j for j in columns if j]
     table = Table(
         tuple(tuple(row[j] for j in columns) for row in cells), tuple(header[j] for j in columns)
@@ -56,11 +56,7 @@ def case_table(solution: Solution) -> tuple[Block, ...]:
     if not solution.all_candidates:
         blocks.append(say("This table may not hold every candidate."))
     elif len({case.active for case in solution.cases}) < 2 ** len(program.inequalities):
-        blocks.append(
-            say(
-                "Every other case contains one whose constraints alone leave no freedom, so it adds no point."
-            )
-        )
+        blocks.append(say("Making more constraints active adds no point to these."))
     if solution.detail >= 3:
         blocks += [
             algebra(program, case, _label(program, case)) for case in solution.cases if case.working
@@ -70,8 +66,10 @@ def case_table(solution: Solution) -> tuple[Block, ...]:
 
 def _rows(solution: Solution) -> Iterator[_Row]:
     seen: list[Point] = []
+    ordinary = _ordinary(solution.program)
     for case in solution.cases:
-        if not case.found:
+        at_edge = any(c.op == "=" and Relation(c.left, ">") in ordinary for c in case.conditions)
+        if not case.found and (solution.detail >= 2 or not at_edge):
             yield _Row(case, None, "without solution" if case.is_whole else "undecided")
         for item in case.found:
             outcome = "infeasible" if isinstance(item, Infeasible) else "candidate"
@@ -90,11 +88,15 @@ def _is_optimal(row: _Row, solution: Solution) -> bool:
     return isinstance(point, Point) and any(point.coincides_with(p) for p in solution.optimizers)
 
 
+def _ordinary(program: Program) -> set[Relation]:
+    """That a root's base is positive is the ordinary state of affairs, not a case."""
+    return {Relation(edge.gap, ">") for edge in program.edges}
+
+
 def _label(program: Program, case: Case) -> Inline:
     relations = [program.constraints[k].relation for k in case.active]
     active = [Relation(r.left, "=", r.right) for r in relations]
-    # That a root's base is positive is the ordinary state of affairs, not a case.
-    ordinary = {Relation(edge.gap, ">") for edge in program.edges}
+    ordinary = _ordinary(program)
     sides = [c for c in case.conditions if c not in ordinary and c not in active]
     return listing([*active, *sides]) if active or sides else "none"
 
@@ -107,9 +109,9 @@ def _cells(program: Program, row: _Row) -> tuple[Inline, Inline, Inline]:
         sample = item.samples[0]
         kind = "KKT points" if sample.prices is not None else "candidates"
         return (
-            described(program, item),
+            described(program, item, "any"),
             "",
-            say("a set of {}, {}", kind, equation(f, sample.objective)),
+            say("{}, {}", kind, equation(f, sample.objective)),
         )
     place = coordinates([item.at(x) for x in program.variables])
     if isinstance(item, Infeasible):
@@ -166,21 +168,16 @@ def _price_name(program: Program, k: int) -> tuple[Math, int]:
 
 
 def objective_symbol(program: Program) -> Symbol:
-    taken = {s.name for s in (*program.variables, *program.statement.parameters)}
-    spare = next(
-        name for name in ("f", "F", "J", "objective", "the_objective") if name not in taken
-    )
-    return Symbol(program.statement.objective_name or spare)
+    name = program.statement.objective_name
+    return Symbol(name) if name else program.spare_name("f")
 
 
-def described(program: Program, continuum: Continuum) -> Inline:
-    """Return a set of feasible points by the relations that pick it out."""
+def described(program: Program, continuum: Continuum, otherwise: str) -> Inline:
+    """Return the relations that pick a set out from the feasible points, if there are any."""
     relations = list(dict.fromkeys(continuum.relations))
-    if not relations:
-        return "every feasible point"
     others = sorted({s for r in relations for s in r.symbols} - set(program.variables), key=str)
     clause = say(", for some {}", listing(others)) if others else ""
-    return say("feasible points with {}{}", listing(relations), clause)
+    return say("{}{}", listing(relations), clause) if relations else otherwise
 
 
 def _failure(program: Program, item: Infeasible) -> Inline:

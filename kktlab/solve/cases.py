@@ -14,6 +14,7 @@ from kktlab.algebra.conditions import Condition
 from kktlab.algebra.polynomials import Poly, largest_minors, variables
 from kktlab.algebra.systems import Branch, Component, decompose
 from kktlab.deadline import Deadline, OutOfTime
+from kktlab.model.calculus import tidy
 from kktlab.model.expr import ZERO, Expr, Pow, Symbol, add, mul
 from kktlab.model.functions import domain
 from kktlab.model.lifting import Lifting, NotAlgebraic
@@ -135,7 +136,7 @@ class _Equations:
         self.program, self.active, self.piece, self.deadline = program, active, piece, deadline
         self.objective = piece.exprs[0]
         names = [program.constraints[k].multiplier for k in (*program.equalities, *active)]
-        spare = [Symbol(f"κ'_{k + 1}") for k in range(len(piece.equations))]
+        spare = [program.spare_name("kappa", k + 1) for k in range(len(piece.equations))]
         pairs = zip(
             [*names, *spare], [*piece.exprs[1 : len(names) + 1], *piece.equations], strict=True
         )
@@ -257,10 +258,8 @@ class _Equations:
     def _described(self, component: Component, signed: Sequence[Symbol]) -> list[Relation]:
         """Return relations that say a point is on a component, with these multipliers ≥ 0."""
         expr, reduce = self.lifting.expr, component.reduce
-        relations = [
-            Relation(expr(x), "=", expr(reduce(x))) for x in self.coordinates if reduce(x) != x
-        ]
-        relations += [Relation(expr(p), "=") for p in component.basis]
+        equations = [*(x - reduce(x) for x in self.coordinates), *component.basis]
+        relations = [self.lifting.equation(p) for p in equations if tidy(expr(p)) != ZERO]
         return relations + [Relation(expr(reduce(self.lifting.numerator(m))), ">=") for m in signed]
 
     def _points(self, component: Component) -> Iterator[Point | Infeasible]:

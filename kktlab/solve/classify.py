@@ -1,4 +1,4 @@
-"""Minimum, maximum or saddle: by second order on the critical cone, and exactly if that is silent."""
+"""Minimum, maximum or saddle: by second order on the critical cone, or else exactly."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,11 +9,11 @@ from flint import fmpq
 
 from kktlab.algebra.matrices import Matrix, dot
 from kktlab.deadline import Deadline, OutOfTime
-from kktlab.model.expr import Expr, add, as_expr
+from kktlab.model.expr import ONE, Expr, add, as_expr
 from kktlab.model.lifting import NotAlgebraic
 from kktlab.model.statement import Relation
 from kktlab.model.values import Undecided, Undefined, Value, approximate, exact, sign
-from kktlab.solve.decide import EPSILON, however_small, impossible
+from kktlab.solve.decide import EPSILON, however_small, impossible, witness
 from kktlab.solve.examine import has_independent_gradients, normals
 from kktlab.solve.point import Kind, Point
 
@@ -115,11 +115,19 @@ def _is_unbeaten_nearby(point: Point, op: Literal["<", ">"], deadline: Deadline)
         return [Relation(side * add(x, -c), "<", radius) for x, c in centre for side in (1, -1)]
 
     scale = max(abs(approximate(c)) for c in point.coordinates) or 1.0
+    nearby = [*beaten, *within(as_expr(fmpq(2) ** (frexp(scale)[1] - 11)))]
     with suppress(OutOfTime, NotAlgebraic, Undecided):
-        if impossible(
-            [*beaten, *within(as_expr(fmpq(2) ** (frexp(scale)[1] - 11)))], deadline.share(0.4)
-        ):
+        if impossible(nearby, deadline.share(0.4)):
             return True
+        # Often the whole segment to a better point is feasible and better too.
+        if other := witness(nearby, program.variables, deadline.share(0.4)):
+            along = {
+                x: add(point.at(x), EPSILON * (other(x) - point.at(x))) for x in program.variables
+            }
+            segment = [Relation(EPSILON, ">"), Relation(EPSILON, "<", ONE)]
+            breaks = [r.map(lambda side: side.replace(along)).negated() for r in beaten]
+            if all(impossible([*segment, r], deadline.share(0.4)) for r in breaks):
+                return False
     with suppress(OutOfTime, NotAlgebraic, Undecided):
         return not however_small([*beaten, *within(EPSILON)], deadline)
     return None

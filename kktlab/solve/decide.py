@@ -9,10 +9,10 @@ from flint import fmpq
 from kktlab.algebra.conditions import Either, Formula
 from kktlab.algebra.decision import satisfiable_however_small, satisfy
 from kktlab.deadline import Deadline
-from kktlab.model.expr import Call, Constant, Expr, Number, Pow, Symbol, as_expr, call
-from kktlab.model.functions import FUNCTIONS, domain
+from kktlab.model.expr import Call, Expr, Symbol, as_expr, call
+from kktlab.model.functions import domain
 from kktlab.model.intervals import enclose
-from kktlab.model.lifting import Lifting
+from kktlab.model.lifting import Lifting, is_transcendental
 from kktlab.model.statement import Relation
 from kktlab.model.values import At
 
@@ -55,14 +55,6 @@ def however_small(clauses: Sequence[Clause], deadline: Deadline) -> bool:
     """Say whether algebraic clauses can be satisfied for every positive EPSILON."""
     lifting, formulas = _lifted(clauses, [EPSILON])
     return satisfiable_however_small(formulas, lifting.meanings.index(EPSILON), deadline)
-
-
-def is_transcendental(node: Expr) -> bool:
-    if isinstance(node, Call):
-        return not FUNCTIONS[node.name].kink
-    return isinstance(node, Constant) or (
-        isinstance(node, Pow) and not isinstance(node.exponent, Number)
-    )
 
 
 def rational(x: float) -> Expr:

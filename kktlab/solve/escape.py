@@ -1,4 +1,4 @@
-"""Problems with no optimum: the objective falls for ever, or towards a bound that it never meets."""
+"""No optimum: the objective falls for ever, or towards a bound that it never meets."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -94,7 +94,7 @@ def _closed(constraint: Constraint) -> Constraint:
 
 def _approaches(program: Program, edge: At, deadline: Deadline) -> Iterator[list[Expr]]:
     """Yield the straight way to the edge from some feasible point."""
-    t = paths.clock(program)
+    t = program.spare_name("t")
     with suppress(*_UNSURE):
         if inside := witness(
             [c for c in program.conditions if program.degree(c.gap) < inf],

@@ -20,7 +20,7 @@ _SECONDS_FOR_EXACT_POINT = 1.0
 
 def one_kkt_point(known: Solution, deadline: Deadline) -> Solution:
     """In a convex problem one KKT point is enough, so only its own case need be solved."""
-    if not known.program.is_convex or known.program.kinks:
+    if known.all_candidates or not known.program.is_convex or known.program.kinks:
         return known
     point = _kkt_point(known.program, deadline)
     return known if point is None else known.with_points([point])

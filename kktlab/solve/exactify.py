@@ -15,6 +15,7 @@ from kktlab.model.expr import PI, as_expr
 from kktlab.model.lifting import Lifting, NotAlgebraic
 from kktlab.model.values import At, Undecided, Undefined, Value, approximate, exact
 from kktlab.solve.cases import cases_for
+from kktlab.solve.closed_forms import by_inverting
 from kktlab.solve.continua import Continuum
 from kktlab.solve.examine import examine
 from kktlab.solve.point import Point
@@ -27,7 +28,7 @@ def exact_point(
     program: Program, x: Sequence[float], binding: Sequence[int], deadline: Deadline
 ) -> Point | None:
     """Return a feasible point near x that is a KKT point, or escapes that test, exactly."""
-    for method in (_by_newton_step, _by_rounding, _by_solving_the_case):
+    for method in (_by_newton_step, _by_rounding, _by_solving_the_case, by_inverting):
         with suppress(*_FAILURES):
             for at in method(program, x, binding, deadline):
                 deadline.check()

@@ -1,4 +1,4 @@
-"""Why an optimum must exist (Weierstrass's theorem and its relatives), or why nothing is feasible."""
+"""Why an optimum must exist, by Weierstrass's theorem, or why nothing is feasible."""
 
 from collections.abc import Sequence
 from contextlib import suppress

@@ -1,6 +1,6 @@
 """What each candidate is, and what its multipliers mean."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from flint import fmpq
@@ -11,8 +11,8 @@ from kktlab.model.expr import Symbol, add, as_expr, mul
 from kktlab.model.statement import Relation
 from kktlab.model.values import Undecided, Undefined, Value, approximate, exact, sign
 from kktlab.solve.case_table import objective_symbol
-from kktlab.solve.classify import Classification, classify, hessian
-from kktlab.solve.examine import has_independent_gradients, qualification
+from kktlab.solve.classify import classify, hessian
+from kktlab.solve.examine import Qualification, has_independent_gradients, qualification
 from kktlab.solve.phrases import closed_form, coordinates, equation, joined, rounded, shown
 from kktlab.solve.point import Irregularity, Kind, Point
 from kktlab.solve.solution import Solution, Status
@@ -25,7 +25,12 @@ _ESCAPES = {
     Irregularity.DEPENDENT: "At {} the active constraints' gradients are dependent (LICQ and MFCQ "
     "both fail) and no multipliers exist, so the KKT conditions miss this candidate.",
     Irregularity.KINK: "At {} a formula has a kink, so the KKT conditions do not apply.",
-    Irregularity.EDGE: "{} is on the edge of a function's domain, so the KKT conditions do not apply.",
+    Irregularity.EDGE: "{} is on the edge of a domain, so the KKT conditions do not apply.",
+}
+_QUALIFICATIONS = {
+    Qualification.LICQ: "LICQ holds at {}.",
+    Qualification.MFCQ: "MFCQ holds at {}, though LICQ fails.",
+    None: "LICQ and MFCQ fail at {}, yet multipliers exist.",
 }
 
 
@@ -36,17 +41,11 @@ def candidates(solution: Solution) -> tuple[Block, ...]:
     kept = points if solution.detail >= 2 else points[:_MOST_POINTS]
     deadline = Deadline.after(_SECONDS_TO_CLASSIFY)
     rows = [
-        (
-            coordinates(p.coordinates),
-            shown_value(p),
-            *_kind(solution, p, deadline),
-            _qualification(p),
-        )
+        (coordinates(p.coordinates), coordinates([p.objective]), _kind(solution, p, deadline))
         for p in kept
     ]
-    width = 5 if program.constraints else 4
-    header = ("point", objective_symbol(program), "kind", "settled by", "qualification")
-    blocks: list[Block] = [Table(tuple(row[:width] for row in rows), header[:width])]
+    blocks: list[Block] = [Table(tuple(rows), ("point", objective_symbol(program), "kind"))]
+    blocks += _qualifications(kept)
     if len(kept) < len(points):
         blocks.append(
             say("The other {} do no better. Ask for detail 2 to see them.", len(points) - len(kept))
@@ -60,28 +59,26 @@ def candidates(solution: Solution) -> tuple[Block, ...]:
     return tuple(blocks)
 
 
-def shown_value(point: Point) -> Math:
-    return coordinates([point.objective])
+def _kind(solution: Solution, point: Point, deadline: Deadline) -> str:
+    if solution.status is Status.OPTIMAL and any(map(point.coincides_with, solution.optimizers)):
+        return f"global {solution.program.goal}"
+    found = classify(point, deadline.within(0.5))
+    kind = "neither" if found.kind is Kind.SADDLE and len(point) == 1 else found.kind
+    return f"{kind} (by {found.by})" if found.by else kind
 
 
-def _kind(solution: Solution, point: Point, deadline: Deadline) -> tuple[str, str]:
-    is_optimal = solution.status is Status.OPTIMAL and any(
-        map(point.coincides_with, solution.optimizers)
-    )
-    found: Classification = classify(point, deadline.within(0 if is_optimal else 0.5))
-    if is_optimal:
-        return f"global {solution.program.goal}", found.by or "comparison"
-    return "neither" if found.kind is Kind.SADDLE and len(point) == 1 else found.kind, found.by
-
-
-def _qualification(point: Point) -> str:
-    if point.irregularity in (Irregularity.KINK, Irregularity.EDGE):
-        return "not smooth"
-    if not point.binding:
-        return "none needed"
-    with suppress(*_UNSURE):
-        return qualification(point) or "fails"
-    return "undecided"
+def _qualifications(points: Sequence[Point]) -> Iterator[Block]:
+    """Say which qualification holds at each KKT point with a curved active constraint."""
+    groups: dict[Qualification | None, list[Point]] = {}
+    for point in points:
+        if point.prices is not None and point.is_certain:
+            with suppress(*_UNSURE):
+                groups.setdefault(qualification(point), []).append(point)
+    for name, group in groups.items():
+        places = listing((coordinates(p.coordinates) for p in group), last=" and ")
+        where = "each of these" if len(group) == len(points) > 1 else places
+        if name is not Qualification.LINEARITY:
+            yield say(_QUALIFICATIONS[name], where)
 
 
 def _multiplier_set(point: Point) -> Iterator[Block]:
@@ -161,15 +158,12 @@ def meaning(solution: Solution) -> tuple[Block, ...]:
         return ()
     with suppress(*_UNSURE):
         if not has_independent_gradients(point):
-            return (
-                say(
-                    "With dependent gradients a multiplier need not be the optimum's rate of change."
-                ),
-            )
+            return (say("With dependent gradients, a multiplier need not be a rate of change."),)
         if program.is_convex:
             subject: Inline = f"the {program.goal}"
         elif classify(point, Deadline.after(0)).is_strict:
-            subject = say("the {} near {}", program.goal, coordinates(point.coordinates))
+            many = say(" at {}", coordinates(point.coordinates)) if solution.optimizers[1:] else ""
+            subject = say("this {}{}", program.goal, many)
         else:
             return ()
         kept = point.binding if solution.detail >= 2 else point.binding[:_MOST_POINTS]

@@ -46,14 +46,9 @@ class Path:
         )
 
 
-def clock(program: Program) -> Symbol:
-    names = (Symbol(name) for name in ("t", "s", "tau", "t_0_0", "t_0_0_0"))
-    return next(t for t in names if t not in program.variables)
-
-
 def proved(program: Program, coordinates: Sequence[Expr], deadline: Deadline) -> Path | None:
     """Return the path if it is eventually feasible and F has a limit along it."""
-    t = clock(program)
+    t = program.spare_name("t")
     along = dict(zip(program.variables, coordinates, strict=True))
     conditions = [c for x in coordinates for c in domain(x)]
     conditions += [c.map(lambda side: side.replace(along)) for c in program.conditions]
@@ -70,13 +65,9 @@ def _holds_from(condition: Relation, t: Symbol, start: int, deadline: Deadline) 
         return False
     low, high = enclose(tidy(condition.gap), {t: Interval(start)})
     possible = {side for side, can in ((-1, low < 0), (0, low <= 0 <= high), (1, high > 0)) if can}
-    broken = tuple(
-        Relation(condition.gap, op)
-        for op in ("<", "=", ">")
-        if SIGNS[op][0] not in SIGNS[condition.op]
-    )
+    later = Relation(t, ">=", as_expr(start))
     return possible <= set(SIGNS[condition.op]) or impossible(
-        [Relation(t, ">=", as_expr(start)), broken], deadline
+        [later, condition.negated()], deadline
     )
 
 
@@ -112,7 +103,7 @@ def _limit(f: Expr, t: Symbol, deadline: Deadline) -> Expr | None:
 
 def rays(program: Program, deadline: Deadline) -> Iterator[list[Expr]]:
     """Yield a ray a + t·d along which no coefficient of F, or of a constraint, is positive."""
-    t, xs = clock(program), program.variables
+    t, xs = program.spare_name("t"), program.variables
     starts = [Symbol(f" a{i}") for i in range(len(xs))]
     steps = [Symbol(f" d{i}") for i in range(len(xs))]
     along = {x: a + t * d for x, a, d in zip(xs, starts, steps, strict=True)}
@@ -150,7 +141,7 @@ def guesses(program: Program, deadline: Deadline) -> Iterator[list[Expr]]:
 
     from kktlab.model.floats import numeric
 
-    t, xs = clock(program), program.variables
+    t, xs = program.spare_name("t"), program.variables
     measure = numeric([program.objective, *(c.standard for c in program.conditions)], xs)
     equalities = [program.constraints[k].h for k in program.equalities]
     inequalities = [program.constraints[k].h for k in program.inequalities]

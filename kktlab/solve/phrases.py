@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from math import isfinite
 from typing import Any
 
+from flint import fmpq
+
 from kktlab.algebra.numbers import Algebraic
 from kktlab.document import Inline, Math, listing, say
 from kktlab.model.expr import Approximate, Expr, Irrational, Number, Symbol, as_expr
@@ -12,13 +14,14 @@ from kktlab.model.radicals import has_short_polynomial, minimal_polynomial, radi
 from kktlab.model.symbolic import to_sympy
 from kktlab.model.values import Value, approximate, ball, reportable
 
-_LONGEST_FORMULA = 60  # characters; past this a decimal reads better
+# In characters. Past these a decimal reads better: in passing, and as the answer.
+_SHORT_FORMULA, LONGEST_FORMULA = 20, 60
 _LONGEST_POLYNOMIAL = 150
 
 EQUALS, ABOUT = Math("=", "="), Math("≈", r"\approx")
 
 
-def closed_form(value: Value) -> Expr | None:
+def closed_form(value: Value, longest: int = _SHORT_FORMULA) -> Expr | None:
     """Return the value as a short exact formula, if it has one."""
     expr = as_expr(value)
     for node in expr.walk():
@@ -26,7 +29,7 @@ def closed_form(value: Value) -> Expr | None:
             return None
         if isinstance(node, Irrational) and radical_form(node.value) is None:
             return None
-    return expr if expr.symbols or len(expr.math().text) <= _LONGEST_FORMULA else None
+    return expr if expr.symbols or len(expr.math().text) <= longest else None
 
 
 def rounded(value: Value, digits: int = 6) -> Math:
@@ -53,17 +56,17 @@ def joined(*parts: Math, by: str = " ") -> Math:
 
 def in_full(value: Value) -> Math:
     """Return "2", "√2 ≈ 1.414214" or "≈ 3.869896"."""
-    form = closed_form(value)
+    form = closed_form(value, LONGEST_FORMULA)
     if form is None:
         return joined(ABOUT, rounded(value, 7))
     if form.symbols or (isinstance(form, Number) and form.value.q < 10):
         return form.math()
-    is_decimal = isinstance(form, Number) and Number(_exactly(form)) == form
+    is_decimal = isinstance(form, Number) and form.value == fmpq(
+        *decimal(form.value, 7).as_integer_ratio()
+    )
+    if is_decimal and isinstance(form, Number) and form.value.q >= 100:
+        return rounded(value, 7)
     return joined(form.math(), EQUALS if is_decimal else ABOUT, rounded(value, 7))
-
-
-def _exactly(number: Number) -> Any:
-    return type(number.value)(*decimal(number.value, 7).as_integer_ratio())
 
 
 def equation(name: Expr | Math, value: Value) -> Math:
@@ -97,7 +100,7 @@ def identified(name: Symbol, value: Value) -> Inline | None:
     if closed_form(value) is not None:
         return None
     start = equation(name, value)
-    if isinstance(value, Algebraic):
+    if isinstance(value, Algebraic) and radical_form(value) is None:
         if not has_short_polynomial(value):
             return say("{}, an algebraic number of degree at most {}", start, value.theta.degree)
         polynomial = minimal_polynomial(value, name)
@@ -108,7 +111,7 @@ def identified(name: Symbol, value: Value) -> Inline | None:
             return say("{}, a root of {}", start, polynomial)
         return say("{}, an algebraic number of degree {}", start, value.root.degree)
     form = reportable(value)
-    if isinstance(form, Approximate) or len(str(form)) > 5 * _LONGEST_FORMULA:
+    if isinstance(form, Approximate) or len(str(form)) > 5 * LONGEST_FORMULA:
         return None
     is_plain = all(not isinstance(n, Irrational) or radical_form(n.value) for n in form.walk())
     return joined(name.math(), EQUALS, form.math()) if is_plain else None

@@ -8,6 +8,7 @@ from kktlab.derive.lagrangian import Lagrangian
 from kktlab.model.lifting import NotAlgebraic
 from kktlab.model.values import Undecided
 from kktlab.solve.cases import by_cases, count_cases
+from kktlab.solve.circle import on_the_circle
 from kktlab.solve.escape import along_a_path, at_an_open_edge, by_decision
 from kktlab.solve.estimates import exact_best, one_kkt_point, without_kinks
 from kktlab.solve.existence import infeasibility
@@ -59,6 +60,7 @@ def _has_news(known: Solution, before: Solution) -> bool:
 # What is being tried, how, and the share of the remaining time that it may take.
 PLAN: list[tuple[str, Strategy, float]] = [
     ("solving the cases", _few_cases, 0.25),
+    ("lifting angles to a circle", on_the_circle(_follow_plan), 0.25),
     ("solving a convex problem", one_kkt_point, 0.6),
     ("smoothing the kinks", without_kinks, 0.6),
     ("testing feasibility", infeasibility, 0.03),

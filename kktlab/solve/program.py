@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import count
 
 from kktlab.derive.convexity import Convexity
 from kktlab.derive.lagrangian import Lagrangian, Priced
@@ -24,7 +25,8 @@ from kktlab.model.expr import (
 )
 from kktlab.model.functions import FUNCTIONS, domain
 from kktlab.model.intervals import Box, implied_box
-from kktlab.model.lifting import degree
+from kktlab.model.lifting import degree, is_transcendental
+from kktlab.model.names import canonical, entry_name
 from kktlab.model.statement import Relation, Statement
 from kktlab.model.values import At, Value
 
@@ -141,8 +143,19 @@ class Program:
         )
 
     @cached_property
+    def is_algebraic(self) -> bool:
+        return not any(map(is_transcendental, self.nodes))
+
+    @cached_property
     def has_angles(self) -> bool:
         return any(isinstance(n, Call) and n.name in ("sin", "cos", "tan") for n in self.nodes)
+
+    def spare_name(self, stem: str, *subscripts: int) -> Symbol:
+        """Return a symbol that the problem does not use."""
+        given = (*self.variables, *self.statement.parameters)
+        taken = {canonical(s.name) for s in (*given, *(c.multiplier for c in self.constraints))}
+        names = (entry_name(stem, (*subscripts, *[0] * k)) for k in count())
+        return Symbol(next(name for name in names if canonical(name) not in taken))
 
     def degree(self, expr: Expr) -> float:
         return degree(expr, frozenset(self.variables))

@@ -19,7 +19,16 @@ from kktlab.solve.classify import classify
 from kktlab.solve.continua import Continuum
 from kktlab.solve.decide import witness
 from kktlab.solve.examine import has_independent_gradients
-from kktlab.solve.phrases import coordinates, identified, in_full, located, number_data, rounded
+from kktlab.solve.phrases import (
+    LONGEST_FORMULA,
+    closed_form,
+    coordinates,
+    identified,
+    in_full,
+    located,
+    number_data,
+    rounded,
+)
 from kktlab.solve.point import Point
 from kktlab.solve.program import Program
 from kktlab.solve.solution import Solution, Status
@@ -89,8 +98,9 @@ def _optimal(solution: Solution) -> Iterator[Sentence]:
     unique = " and unique" if solution.all_optimizers and count == 1 else ""
     yield say("{} It is global{}: {}.", start, unique, solution.reason)
     if sets := _optimal_sets(solution):
-        parts = listing((described(program, s) for s in sets), "; ")
-        yield say("Those points are samples. The {} is attained by all {}.", program.goal, parts)
+        parts = listing((described(program, s, "") for s in sets), ", and with ")
+        which = say(" with {}", parts) if sets[0].relations else ""
+        yield say("It is attained at every feasible point{}; those are samples.", which)
     elif not solution.all_optimizers:
         yield say("It may be attained at other points too.")
     elif count > 1:
@@ -100,7 +110,12 @@ def _optimal(solution: Solution) -> Iterator[Sentence]:
 def _optimal_sets(solution: Solution) -> list[Continuum]:
     with suppress(Undecided):
         height = solution.optimizers[0].height
-        return [s for s in solution.continua if compare(s.samples[0].height, height) == 0]
+        sets = {
+            frozenset(s.relations): s
+            for s in solution.continua
+            if compare(s.samples[0].height, height) == 0
+        }
+        return [s for key, s in sets.items() if not any(other < key for other in sets)]
     return []
 
 
@@ -113,7 +128,8 @@ def _places(solution: Solution) -> Inline:
         located(variables, kept[0].coordinates),
         *(coordinates(p.coordinates) for p in kept[1:]),
     ]
-    more = [f"{len(points) - len(kept)} more"] if len(kept) < len(points) else []
+    more = [f"{len(points) - len(kept)} more"] if solution.all_optimizers else ["others"]
+    more = more if len(kept) < len(points) else []
     return listing([*places, *more], last=" and ")
 
 
@@ -155,7 +171,7 @@ def _why_necessary(solution: Solution) -> Iterator[Block]:
         yield say("The constraints are linear, so {}.", every)
     elif inside := _slater_point(program):
         yield say(
-            "Slater's condition holds (the feasible set is convex, with {} strictly inside), so {}.",
+            "Slater's condition holds (convex constraints, with {} strictly inside), so {}.",
             inside,
             every,
         )
@@ -189,6 +205,7 @@ def _exact_values(solution: Solution) -> Iterator[Block]:
         if rounded(low, 15) == rounded(high, 15):
             yield say("The {} is {}, proved to the digits shown.", program.goal, rounded(low, 15))
     named = [(f, optimum.value if isinstance(optimum, Irrational) else optimum)]
+    named = [] if closed_form(optimum, LONGEST_FORMULA) else named
     for point in solution.optimizers[:1]:
         named = [*zip(program.variables, point.coordinates, strict=True), *named]
     for name, value in named[-6:]:
