@@ -6,7 +6,7 @@ from importlib import import_module
 
 import typer
 
-from kktlab.cli.output import complain
+from kktlab.cli.output import complain, tell
 from kktlab.errors import KKTLabError
 
 # Each command's function, or its Typer if it has subcommands, as "module:name" in this package.
@@ -16,6 +16,7 @@ COMMANDS = {
 }
 
 BAD_INPUT = 2
+CLOSED_PIPE = 141  # as shells report it; Typer's own 1 would say that an answer is wrong
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -28,7 +29,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KKTLabError as error:
         complain(str(error))
         return BAD_INPUT
-    except SystemExit as stop:  # Typer ends every run this way, after Ctrl-C or a closed pipe too
+    except SystemExit as stop:  # Typer ends every run this way, with status 130 after Ctrl-C
+        if isinstance(stop.__context__, BrokenPipeError):
+            return CLOSED_PIPE
+        if "extra argument" in str(stop.__context__):
+            tell('Put text that has spaces in quotes, as in "min x^2 s.t. x >= 1".', sys.stderr)
         return int(stop.code or 0)
     return 0
 

@@ -46,7 +46,7 @@ SYMBOLS = {
     "⊥": ("_|_", r"\perp"),
     "∅": ("{}", r"\emptyset"),
     "∞": ("oo", r"\infty"),
-    "∇": ("grad ", r"\nabla"),
+    "∇": ("grad", r"\nabla"),
     "∂": ("d", r"\partial"),
     "∑": ("sum", r"\sum"),
     "√": ("sqrt", r"\surd"),
@@ -132,23 +132,23 @@ def to_ascii(text: str) -> str:
     if text.isascii():
         return text
     text = re.sub(rf"Σ(?={SUBSCRIPT} |_\S+ |\(\w+ = )", "∑", _bracket_roots(text))
-    text = re.sub(f"∇({SUBSCRIPT})?({SUPERSCRIPT})?", r"\g<0> ", text)
+    text = re.sub(f"∇(?:{SUBSCRIPT})?(?:{SUPERSCRIPT})?", r"\g<0> ", text)
     spelt, before, was_spelt = [], " ", False
     for factor in _FACTOR.finditer(text):
         base, low, high = factor.group("base", "low", "high")
         name = greek_name(base)
         is_word = bool(name) or base in "√∛∑∇"
-        follows_factor = before[-1].isalnum() or before[-1] == ")"
+        follows_factor = before[-1].isalnum() or before[-1] in ")∑"
         starts_factor = is_word or base[0].isalnum() or (base == "(" and before[-1] in RAISED)
         if follows_factor and starts_factor and (is_word or was_spelt):
-            spelt.append(" " if before[-1] == "ᵀ" else "*")
-        spelt.append(name or ("grad" if base == "∇" else _letters(base)))
+            spelt.append(" " if before[-1] == "ᵀ" or before[0] == "∑" else "*")
+        spelt.append(name or _letters(base))
         if low:
             plain = low.isdigit() and (name or base.isalpha())
             spelt.append(script(low) if plain else "_" + _grouped(script(low)))
         if high:
             spelt.append("^" + _grouped(script(high)))
-        before, was_spelt = factor[0], bool(name or low or high)
+        before, was_spelt = factor[0], bool(name or low or high) or base == "∑"
     return "".join(spelt)
 
 

@@ -40,10 +40,7 @@ class _Layout:
     def cell(self, inline: Inline) -> Cell:
         if not self.ascii_only:
             return list(pieces(inline))
-        return [
-            to_ascii(piece) if isinstance(piece, str) else Math(to_ascii(piece.text), "")
-            for piece in pieces(inline)
-        ]
+        return [to_ascii(p) if isinstance(p, str) else _in_ascii(p) for p in pieces(inline)]
 
     def blocks(self, blocks: Sequence[Block], width: int, outermost: bool = False) -> Iterator[str]:
         for before, block in zip((None, *blocks), blocks, strict=False):
@@ -76,6 +73,12 @@ class _Layout:
                 bullet = "- " if isinstance(block, Step) else ""
                 return [bullet + first, *_indented(below, indent)]
         return wrap(self.cell(block), width)
+
+
+def _in_ascii(formula: Math) -> Math:
+    # One letter is both a sum and a name. The LaTeX tells which is meant.
+    only_sums = r"\sum" in formula.latex and r"\Sigma" not in formula.latex
+    return Math(to_ascii(formula.text.replace("Σ", "∑") if only_sums else formula.text), "")
 
 
 def _table(header: list[Cell], rows: list[list[Cell]], width: int) -> Iterator[str]:

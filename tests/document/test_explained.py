@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 
 import pytest
 from document.samples import CONTROLS, ORDINARY, Result, quoting
@@ -57,3 +58,11 @@ def test_a_failed_save_leaves_the_old_file(tmp_path):
     with pytest.raises(UnicodeEncodeError):
         RESULT.save(path, figure="\ud800")
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="there are no named pipes here")
+def test_only_an_ordinary_file_is_replaced(tmp_path):
+    os.mkfifo(tmp_path / "pipe.txt")
+    with pytest.raises(KKTLabError, match="not an ordinary file"):
+        RESULT.save(tmp_path / "pipe.txt")
+    assert (tmp_path / "pipe.txt").is_fifo()

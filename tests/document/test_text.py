@@ -10,7 +10,7 @@ import sympy
 from document.samples import CONTROLS, FOREIGN, LONG, ORDINARY, OVERSIZED, equals, quoting
 from sympy.parsing import sympy_parser
 
-from kktlab.document import Display, Document, Section, Table, say
+from kktlab.document import Display, Document, Math, Section, Table, say
 from kktlab.document.characters import columns, to_ascii
 from kktlab.document.text import text_for, to_text
 from kktlab.model.expr import HALF, Symbol, as_expr, power
@@ -94,6 +94,11 @@ def test_the_console_decides_the_characters(encoding, shown):
 )
 def test_ascii_spelling(text, spelt):
     assert to_ascii(text) == spelt
+
+
+def test_a_sum_is_told_from_the_letter_sigma():
+    both = say("{}; {}", Math("Σλᵢyᵢ", r"\sum_i \lambda_i y_i"), Math("Σxᵢ", r"\Sigma x_i"))
+    assert to_text(Document((both,)), ascii_only=True) == "sum lambda_i*y_i; Sigma*x_i"
 
 
 NAMES = ("x", "x1", "y2", "mu", "mu1", "theta")
