@@ -1,5 +1,6 @@
 """Problem: the public face. Each method hands its work to one layer below."""
 
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
@@ -10,6 +11,7 @@ from kktlab.derive.kkt import KKT
 from kktlab.derive.lagrangian import Lagrangian
 from kktlab.derive.posing import posed
 from kktlab.document import Document, Explained
+from kktlab.language import read, read_file
 from kktlab.model.expansion import substitute
 from kktlab.model.expr import Symbol
 from kktlab.model.statement import Sense, Statement
@@ -90,3 +92,19 @@ class Problem(Explained):
             "variables": list(map(str, self.variables)),
             "parameters": list(map(str, self.parameters)),
         }
+
+
+def parse(text: str, *, extrema: bool = False) -> Problem:
+    """Return the problem that a text states, in plain, Unicode, Python or LaTeX spelling.
+
+    Set `extrema` to accept "find the extrema of …" as well, and then call `Problem.extrema`.
+
+    >>> parse("max xy s.t. 3x + 2y = 24").variables
+    (x, y)
+    """
+    return Problem(read(text, extrema=extrema))
+
+
+def load(path: str | os.PathLike[str], *, extrema: bool = False) -> Problem:
+    """Return the problem in a file, which holds the text that `parse` reads."""
+    return Problem(read_file(path, extrema=extrema))

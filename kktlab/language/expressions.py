@@ -1,0 +1,269 @@
+"""The tree of a formula to an expression: numbers, names, brackets, subscripts and powers."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from flint import fmpq
+
+from kktlab.errors import KKTLabError, LimitError, ShapeError
+from kktlab.language import calls, limits, products
+from kktlab.language.scope import Scope
+from kktlab.language.scripts import Script, bare, index_nodes, listed, parts_of
+from kktlab.language.syntax import Fault, Node, joined, two_readings
+from kktlab.model.arrays import Array, Inverse, Range, dot, entry, transpose
+from kktlab.model.expr import ONE, E, Expr, Number, Symbol, add, call, is_integer
+from kktlab.model.names import canonical, split
+
+
+class Reader:
+    def __init__(self, text: str, scope: Scope) -> None:
+        self.text, self.scope = text, scope
+
+    def typed(self, first: Node, last: Node | None = None) -> str:
+        return " ".join(self.text[first.start : (last or first).end].split())
+
+    def whole(self, node: Node) -> Expr:
+        """Return the expression for a whole side of a relation, which must be within the limits."""
+        expr = self.expr(node)
+        if node.parts and (excess := limits.excess(expr)):
+            raise Fault(node, excess, LimitError)
+        return expr
+
+    def expr(self, node: Node) -> Expr:
+        try:
+            match node.type:
+                case "NUMBER":
+                    return number(node)
+                case "NAME":
+                    return self.name(node, [])
+                case "sum":
+                    return self.sum(node.parts)
+                case "term":
+                    return products.product(self, node.parts)
+                case "factor" if not products.is_operator(node):
+                    return self.scripted(node)
+                case "group":
+                    return self.group(node)
+                case "applied":
+                    return calls.applied(self, node)
+                case "factor" | "FUNCTION" | "SUM":
+                    return products.product(self, [node])
+        except KKTLabError as error:
+            raise Fault(node, str(error)[:400], type(error)) from None
+        raise Fault(node, "A relation or a range cannot be part of a formula. Check the brackets.")
+
+    def sum(self, parts: Sequence[Node]) -> Expr:
+        found, negative = [], False
+        for part in parts:
+            if part.type == "SIGN":
+                negative ^= part.value == "-"
+            else:
+                found.append(-self.expr(part) if negative else self.expr(part))
+                negative = False
+        return add(*found) if found[1:] else found[0]
+
+    def group(self, node: Node, order: Expr | None = None) -> Expr:
+        if node.value != node.parts[-1].value:
+            raise Fault(node.parts[-1], f"This does not close {node.value}. Check the brackets.")
+        if (inside := _within_norm(node)) is not None:
+            return calls.norm(self, inside, order)
+        entries = [self.expr(item) for item in node.items]
+        if node.value == "<" and len(entries) == 2:
+            return dot(*map(self.vector, node.items))
+        if len(entries) == 1 and node.value != "<":
+            if (
+                node.value == "|"
+                and isinstance(entries[0], Number)
+                and node.items[0].type == "NUMBER"
+            ):
+                raise Fault(node, "These bars can be paired in two ways. Write abs(…) instead.")
+            return call("abs", *entries) if node.value == "|" else entries[0]
+        if node.value not in "([":
+            raise Fault(node, "These brackets cannot hold this list. Write a vector as (x, y).")
+        if len({e.shape for e in entries}) > 1 or len(entries[0].shape) > 1:
+            raise Fault(node, "The rows of a matrix need one length. Check them.", ShapeError)
+        return Array(tuple(entries))
+
+    def vector(self, node: Node) -> Expr:
+        return self.declared_array(self.expr(node), node)
+
+    def declared_array(self, expr: Expr, node: Node) -> Expr:
+        """Refuse to take for a number what is written as a vector."""
+        names = sorted(s.name for s in expr.symbols if canonical(s.name) in self.scope.undeclared)
+        if not expr.shape and names:
+            raise Fault(
+                node,
+                f"{self.typed(node)[:40]} is used as a vector, but has no size. Declare one, "
+                f"as in 'over {names[0]} in R^n' or 'given {names[0]} in R^n'.",
+                ShapeError,
+            )
+        return expr
+
+    def scripted(self, node: Node) -> Expr:
+        base, scripts = parts_of(node)
+        lowered, raised = self.sorted_scripts(node, base, scripts)
+        if base.type == "NAME":
+            value = self.name(base, lowered)
+        elif base.type == "group" and _within_norm(base) is not None and len(lowered) == 1:
+            value = self.group(base, calls.order(self, lowered[0]))
+        else:
+            value = self.expr(base)
+            if lowered:
+                value = self.entry(value, node, lowered)
+        return self.raised(value, base, raised)
+
+    def sorted_scripts(
+        self, node: Node, base: Node, scripts: list[Script]
+    ) -> tuple[list[Node], list[Script]]:
+        """Return the subscripts, and what is raised. In e^x_1 the subscript is the exponent's."""
+        lowered: list[Node] = []
+        raised: list[Script] = []
+        for sign, script in scripts:
+            last = raised[-1][1] if raised else base
+            name = last.parts[-1] if last.type == "sum" else last
+            if sign != "_":
+                raised.append((sign, script))
+            elif not raised or name.type != "NAME" or self.is_transpose(name):
+                lowered.append(script)
+            elif base.type == "NAME" and base.value != "e" and not lowered:
+                b, p, i = map(self.typed, (base, last, script))
+                raise two_readings(node, self.typed(node), f"{b}_{i}^{p}", f"{b}^({p}_{i})")
+            else:
+                inner = joined("factor", [name, script.retyped("SCRIPT", "_"), script])
+                raised[-1] = "^", joined("sum", [*last.parts[:-1], inner])
+        return lowered, raised
+
+    def is_transpose(self, script: Node) -> bool:
+        name = bare(script)
+        return name.is_("NAME", "⊤") or (
+            name.value == "T" and name.type == "NAME" and "T" not in self.scope.standing_alone
+        )
+
+    def raised(self, value: Expr, base: Node, scripts: list[Script]) -> Expr:
+        if not scripts:
+            return value
+        (sign, script), *rest = scripts
+        if (
+            sign == "'"
+            or self.is_transpose(script)
+            or (value.shape and bare(script).is_("NAME", "T"))
+        ):
+            return self.raised(transpose(self.declared_array(value, base)), base, rest)
+        if len(value.shape) == 2 and self.expr(script) == -ONE:
+            if value.shape[0] != value.shape[1]:
+                raise Fault(
+                    base, "Only a square matrix has an inverse. Check its size.", ShapeError
+                )
+            return self.raised(Inverse(value), base, rest)
+        if script.type == "sum" and rest:  # e^-x^2 is e^(−(x²))
+            exponent = self.raised(self.expr(script.parts[1]), script, rest)
+            exponent = -exponent if script.value == "-" else exponent
+        else:
+            exponent = self.raised(self.expr(script), script, rest)
+        return calls.checked_power(value, exponent, joined("factor", [base, scripts[-1][1]]))
+
+    def name(self, node: Node, subscripts: list[Node]) -> Expr:
+        """Return x_i: an entry if x is an array, and otherwise a name of its own."""
+        scope, name = self.scope, node.value
+        if not subscripts:
+            if name[-1].isdigit() and canonical(name) not in scope.symbols:
+                stem, digits = split(name)
+                if (array := scope.array(stem)) is not None:
+                    return self.entry(array, node, [node.retyped("NUMBER", digits[0])])
+            return scope.lookup(name, node)
+        for k in range(len(subscripts), -1, -1):  # the longest name that is declared
+            if (spelt := self.spelt(node, subscripts[:k])) is None:
+                continue
+            if (array := scope.array(spelt)) is not None:
+                return self.entry(array, node, subscripts[k:])
+            if k == len(subscripts) and canonical(spelt) in scope.symbols:
+                return scope.lookup(spelt, node)
+        place = joined("factor", [node, subscripts[-1]])
+        spelt = self.spelt(node, subscripts)
+        if spelt is None or any(map(self.is_index, split(spelt)[1])):
+            message = f"{name} has no declared size. Declare it, as in 'over {name} in R^n' or 'given {name} in R^n'."
+            raise Fault(place, message, ShapeError)
+        return scope.lookup(spelt, place)
+
+    def is_index(self, name: str) -> bool:
+        return name in self.scope.indices or name in self.scope.ranges or name in ("i", "j", "ij")
+
+    def spelt(self, node: Node, subscripts: Sequence[Node]) -> str | None:
+        """Return the name that plain subscripts make, as x_1 or p_x; None if one is a formula."""
+        items = [item for script in subscripts for item in listed(script)]
+        if any(item.parts or not item.value.isalnum() for item in items):
+            return None
+        is_unicode = bool(subscripts) and not self.text[subscripts[0].start].isascii()
+        if is_unicode and len(items) == 1 and items[0].type == "NUMBER" and node.value.isalpha():
+            return node.value + items[0].value
+        return "_".join([node.value, *(item.value for item in items)])
+
+    def entry(self, array: Expr, node: Node, subscripts: Sequence[Node]) -> Expr:
+        items = [item for script in subscripts for item in index_nodes(script)]
+        if len(items) == 1 and len(array.shape) == 2 and re.fullmatch(r"\d\d", items[0].value):
+            if items[0].type == "NUMBER" and "family" not in getattr(array, "traits", ()):
+                a, b = items[0].value
+                raise two_readings(
+                    items[0], a + b, f"_{{{a},{b}}}", f"row {a}{b}, written _{{{a}{b}+0}}"
+                )
+        with self.indexed(*(t.value for item in items for t in item.walk() if self._is_free(t))):
+            indices = [self.expr(item) for item in items]
+        for item, index, size in zip(items, indices, array.shape, strict=False):
+            if index.shape or (isinstance(index, Number) and not _is_within(index, size)):
+                message = f"The entries of {array} are numbered from 1 to {size}. Check this index."
+                raise Fault(item, message, ShapeError)
+        return entry(array, *indices)
+
+    def _is_free(self, token: Node) -> bool:
+        return token.type == "NAME" and canonical(token.value) not in self.scope.symbols
+
+    @contextmanager
+    def indexed(self, *names: str) -> Iterator[None]:
+        """Read these names as indices for a while."""
+        before = self.scope.indices
+        self.scope.indices = [*before, *map(canonical, names)]
+        yield
+        self.scope.indices = before
+
+    def range(self, index: Node, start: Node | None, stop: Node) -> Range:
+        first, last = self.whole(start) if start else ONE, self.whole(stop)
+        for limit, node in ((first, start or stop), (last, stop)):
+            if limit.shape or limit == E or not (limit.symbols or is_integer(limit)):
+                raise Fault(node, "A range runs between whole numbers, as in 1..n. Check this end.")
+            if isinstance(limit, Number) and abs(limit.value) > limits.SIZE:
+                raise Fault(
+                    node,
+                    f"A range must end by {limits.SIZE:,}. Use a name, as in 1..n.",
+                    LimitError,
+                )
+        return Range(Symbol(index.value), first, last)
+
+
+def _is_within(index: Number, size: Expr) -> bool:
+    is_past = isinstance(size, Number) and index.value > size.value
+    return is_integer(index) and index.value >= 1 and not is_past
+
+
+def number(token: Node) -> Number:
+    typed = token.value
+    if len(typed) < 19 and typed.isdigit():
+        return Number(fmpq(int(typed)))
+    digits, _, exponent = typed.lower().partition("e")
+    if len(typed) > limits.DIGITS or abs(int(exponent or 0)) > limits.DIGITS:
+        message = f"This number has more than {limits.DIGITS} digits. Rescale the problem."
+        raise Fault(token, message, LimitError)
+    whole, _, fraction = digits.partition(".")
+    value = int(whole + fraction) * fmpq(10) ** (int(exponent or 0) - len(fraction))
+    return Number(value, decimal=not typed.isdigit())
+
+
+def _within_norm(group: Node) -> Node | None:
+    """Return the x of ‖x‖ or ||x||."""
+    inside = group.parts[1]
+    if len(group.parts) == 3 and group.value == "‖":
+        return inside
+    is_double = (
+        len(group.parts) == 3 and group.value == "|" == inside.value and inside.type == "group"
+    )
+    return inside.parts[1] if is_double and len(inside.parts) == 3 else None

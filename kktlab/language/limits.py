@@ -1,0 +1,33 @@
+"""The limits on what is read. Within them, work on a problem cannot exhaust Python's stack."""
+
+from kktlab.model.expr import Expr, Mul, Number, Pow
+
+LENGTH = 1_000_000  # characters
+NESTING = 40  # brackets within brackets, and operations within operations
+DEGREE = 1000
+DIGITS = 1000  # of a number as typed, and the size of its power of ten
+SIZE = 1_000_000  # of a declared dimension, and of an expression with its definitions written out
+
+
+def excess(expr: Expr) -> str | None:
+    """Say which limit an expression is past, if any."""
+    depth, degree, size = _measure(expr, {})
+    if depth > NESTING:
+        return f"This nests more than {NESTING} operations. Write it with fewer levels."
+    if degree > DEGREE:
+        return f"This has a degree above {DEGREE}. Use lower powers, or take logarithms."
+    if size > SIZE:
+        return f"Written out, this has more than {SIZE:,} parts. Use fewer definitions."
+    return None
+
+
+def _measure(expr: Expr, known: dict[int, tuple[int, int, int]]) -> tuple[int, int, int]:
+    if not (children := expr.children):
+        return 0, not isinstance(expr, Number), 1
+    if id(expr) not in known:
+        depths, degrees, sizes = zip(*[_measure(child, known) for child in children], strict=True)
+        degree = sum(degrees) if isinstance(expr, Mul) else max(degrees)
+        if isinstance(expr, Pow) and isinstance(expr.exponent, Number):
+            degree *= int(abs(expr.exponent.value).ceil())
+        known[id(expr)] = max(depths) + 1, degree, sum(sizes) + 1
+    return known[id(expr)]

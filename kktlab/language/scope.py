@@ -1,0 +1,76 @@
+"""What each name stands for while a text is read."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from kktlab.errors import ShapeError
+from kktlab.language.spellings import INFINITIES
+from kktlab.language.syntax import Fault, Node
+from kktlab.model.arrays import Entry, Range, Sum
+from kktlab.model.expr import INFINITY, ONE, PI, E, Expr, Symbol
+from kktlab.model.names import canonical
+
+_CONSTANTS = {"pi": PI, "Pi": PI, "e": E} | dict.fromkeys(INFINITIES, INFINITY)
+
+
+@dataclass
+class Scope:
+    """Every table is keyed by canonical names."""
+
+    symbols: dict[str, Symbol] = field(default_factory=dict)
+    undeclared: dict[str, Node] = field(default_factory=dict)  # where each was first met
+    values: dict[str, Expr] = field(default_factory=dict)  # names that stand for an expression
+    functions: dict[str, tuple[list[Symbol], Expr]] = field(default_factory=dict)
+    indices: list[str] = field(default_factory=list)  # those of the sums around this place
+    ranges: dict[str, Range] = field(default_factory=dict)  # the first range given to an index
+    standing_alone: set[str] = field(default_factory=set)  # names met other than before "("
+
+    @classmethod
+    def of(cls, symbols: Iterable[Symbol]) -> "Scope":
+        known = {canonical(symbol.name): symbol for symbol in symbols}
+        return cls(known, standing_alone=set(known))
+
+    def lookup(self, name: str, node: Node) -> Expr:
+        """Return what a name stands for. One that is new becomes a scalar."""
+        key = canonical(name)
+        if key in self.indices:
+            return Symbol(name)
+        if (
+            known := self.values.get(key) or self.symbols.get(key) or _CONSTANTS.get(key)
+        ) is not None:
+            return known
+        if not name[0].isalpha():
+            raise Fault(node, "This sign cannot stand alone. Check what comes before it.")
+        self.undeclared[key] = node
+        self.symbols[key] = symbol = Symbol(name)
+        return symbol
+
+    def array(self, name: str) -> Expr | None:
+        key = canonical(name)
+        known = self.values.get(key) or self.symbols.get(key)
+        return known if known is not None and known.shape and key not in self.indices else None
+
+    def range_of(self, index: Symbol, node: Node, *within: Expr) -> Range:
+        """Return the range of an index: the size of what it subscripts."""
+        sizes = {size: e for expr in within for e, size in _subscripted(expr, index)}
+        if len(sizes) == 1:
+            return Range(index, ONE, *sizes)
+        if sizes:
+            clash = " and ".join(f"to {size} in {e}" for size, e in sizes.items())
+            raise Fault(node, f"{index} runs {clash}. Check the declared sizes.", ShapeError)
+        if (known := self.ranges.get(canonical(index.name))) is not None:
+            return known
+        raise Fault(
+            node,
+            f"The range of {index} is not known. Give it, as in sum_{{{index}=1}}^n or "
+            f"'for {index} = 1..n', or declare a size, as in 'over x in R^n'.",
+        )
+
+
+def _subscripted(expr: Expr, index: Symbol) -> Iterable[tuple[Expr, Expr]]:
+    if isinstance(expr, Entry):
+        sizes = zip(expr.indices, expr.base.shape, strict=False)
+        yield from ((expr, size) for i, size in sizes if i == index)
+    if not (isinstance(expr, Sum) and expr.over.index == index):
+        for child in expr.children:
+            yield from _subscripted(child, index)
