@@ -4,14 +4,20 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Flag
 from functools import reduce
+from math import prod
 from operator import and_
 
 from flint import fmpq
 
-from kktlab.model.expr import HALF, Add, Call, Expr, Mul, Number, Pow, Symbol, add, mul, terms
+from kktlab.derive.squares import is_homogeneous, weight_of_square
+from kktlab.model.arrays import Dot, Entry, MatMul, Norm, Sum
+from kktlab.model.calculus import tidy
+from kktlab.model.expansion import holds_arrays
+from kktlab.model.expr import HALF, Add, Call, Expr, Mul, Number, Pow, Symbol, add, terms
 from kktlab.model.functions import FUNCTIONS
 from kktlab.model.intervals import Box, enclose
 from kktlab.model.lifting import Lifting, NotAlgebraic, degree
+from kktlab.model.normal import Form, Term, normal
 from kktlab.model.values import exact
 
 
@@ -71,6 +77,12 @@ class Convexity:
                 return CONVEX
             case Call():
                 return self._call(expr)
+            case Sum(body) | Entry(body):
+                return self.of(body)
+            case Norm(operand):
+                return self._rule(CONVEX, self._sign(operand), operand)
+            case Dot(left, right) | MatMul(left, right):
+                return self._product((left, right))
         return UNKNOWN
 
     def _all(self, exprs: Iterable[Expr]) -> Curvature:
@@ -119,15 +131,27 @@ class Convexity:
 
     def _product(self, operands: tuple[Expr, ...]) -> Curvature:
         varying = [u for u in operands if not self.variables.isdisjoint(u.symbols)]
-        scale = self._sign(mul(*(u for u in operands if u not in varying)))
-        found = self.of(varying[0]) if len(varying) == 1 else self._product_of_powers(varying)
+        scale = prod(self._sign(u) for u in operands if u not in varying)
+        if len(varying) == 1:
+            found = self.of(varying[0])
+        else:
+            found = self._relative_entropy(varying) or self._product_of_powers(varying)
         return found if scale > 0 else found.flipped() if scale else UNKNOWN
+
+    def _relative_entropy(self, operands: list[Expr]) -> Curvature:
+        """u log(u/v) is convex if u is affine and v is concave and positive."""
+        for u, log in (operands, operands[::-1]) if len(operands) == 2 else ():
+            if isinstance(log, Call) and log.name == "log" and not u.shape and self.of(u) == AFFINE:
+                v = tidy(u / log.operands[0])
+                if self._sign(v) > 0 and CONCAVE in self.of(v):
+                    return CONVEX
+        return UNKNOWN
 
     def _product_of_powers(self, operands: list[Expr]) -> Curvature:
         """Πuᵃ of concave u ≥ 0 is concave if a ≥ 0 and Σa ≤ 1, and convex if a ≤ 0; u²/v is too."""
         powers = [u.operands if isinstance(u, Pow) else (u, Number(fmpq(1))) for u in operands]
         exponents = [n.value for _, n in powers if isinstance(n, Number)]
-        if len(exponents) < len(powers):
+        if len(exponents) < len(powers) or any(u.shape for u in operands):
             return UNKNOWN
         usable = [
             CONCAVE in self.of(base) and (n.q != 1 or self._sign(base) > 0)
@@ -146,6 +170,8 @@ class Convexity:
         def is_log_convex(u: Expr) -> bool:
             if isinstance(u, Add | Mul):
                 return all(map(is_log_convex, u.operands))
+            if isinstance(u, Sum):
+                return is_log_convex(u.body)
             if self.variables.isdisjoint(u.symbols):
                 return enclose(u, self.box).low > 0
             return isinstance(u, Call) and u.name == "exp" and self.is_convex(u.operands[0])
@@ -156,6 +182,12 @@ class Convexity:
         """Say whether a quadratic is Σ(affine)², so that its root is a distance."""
         if degree(expr, self.variables) != 2:
             return False
+        if holds_arrays(expr):
+            squares = normal(expr).terms
+            return all(
+                self._square(term) == CONVEX and is_homogeneous(term, self.variables)
+                for term in squares
+            )
         t = Symbol(" t")
         homogeneous = t**2 * expr.replace({x: x / t for x in self.variables})
         return self._signature(homogeneous, self.variables | {t}) <= {0, 1}
@@ -170,12 +202,26 @@ class Convexity:
         quadratic, others = self._split(expr)
         if others == [expr]:
             return UNKNOWN
+        if holds_arrays(quadratic):
+            found = reduce(and_, map(self._square, normal(quadratic).terms), AFFINE)
+            return found and found & self._all(others)
         signs = self._signature(quadratic, self.variables & quadratic.symbols)
         found = (UNKNOWN if -1 in signs else CONVEX) | (UNKNOWN if 1 in signs else CONCAVE)
         return found and found & self._all(others)
 
+    def _square(self, term: Term) -> Curvature:
+        """Return the curvature of a quadratic term at any size, such as ΣΣ λᵢλⱼ xᵢᵀxⱼ."""
+        if degree(term.expr, self.variables) <= 1:
+            return AFFINE
+        if (weight := weight_of_square(term, self.variables)) is not None:
+            return {1: CONVEX, -1: CONCAVE, 0: UNKNOWN}[self._sign(weight)]
+        opened = Form((term,)).expanded(self.variables).terms
+        return UNKNOWN if opened == (term,) else reduce(and_, map(self._square, opened), AFFINE)
+
     def _signature(self, quadratic: Expr, variables: frozenset[Symbol]) -> set[int]:
         """Return the signs that the Hessian's eigenvalues may have."""
+        if any(x.shape for x in variables):
+            return {-1, 0, 1}
         try:
             p = Lifting(list(variables)).numerator(quadratic)
         except NotAlgebraic:

@@ -1,22 +1,39 @@
 """The Karush–Kuhn–Tucker conditions, and Fritz John's form of them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from kktlab.derive.lagrangian import Lagrangian
 from kktlab.document import Block, Document, Explained, Inline, Section, Table, listing, say
+from kktlab.model.arrays import Norm, Range, component, entry, fresh_index
 from kktlab.model.calculus import derivative, tidy
-from kktlab.model.expr import ZERO, Call, Expr, Symbol, add, mul, split_coefficient
+from kktlab.model.expansion import has_arrays
+from kktlab.model.expr import (
+    INFINITY,
+    ONE,
+    ZERO,
+    Call,
+    Expr,
+    Number,
+    Pow,
+    Symbol,
+    add,
+    split_coefficient,
+)
 from kktlab.model.functions import FUNCTIONS
+from kktlab.model.gradients import axes, gradient_by_parts, least_sizes
 from kktlab.model.names import canonical
+from kktlab.model.normal import normal
 from kktlab.model.printing import source
-from kktlab.model.statement import Constraint, Relation, difference
+from kktlab.model.statement import Constraint, Operator, Relation, difference
 from kktlab.model.symbolic import to_sympy
 
 if TYPE_CHECKING:
     import sympy
+
+_MARK = Symbol("#objective")  # a factor by which the objective's terms are told from the others
 
 
 @dataclass(frozen=True)
@@ -34,22 +51,16 @@ class KKT(Explained):
             Constraint(Relation(p.price, ">="), None, p.constraint.ranges) for p in inequalities
         ]
         slackness = [
-            Constraint(Relation(_unsigned(p.price * p.body), "="), None, p.constraint.ranges)
-            for p in inequalities
+            Constraint(Relation(_unsigned(price * body), "="), None, ranges)
+            for price, body, ranges in (p.entrywise for p in inequalities)
         ]
         if self.fritz_john:
             signs.insert(0, Constraint(Relation(self.weight, ">=")))
-        bounded = {
-            x: self._slope(x) for p in self.lagrangian.priced if p.implicit for x in self._in(p.h)
-        }
-        slackness += [Constraint(Relation(x * slope, "=")) for x, slope in bounded.items()]
+        bounded = {x for p in self.lagrangian.priced if p.implicit for x in self._in(p.h)}
+        variables = self.lagrangian.statement.variables
+        slackness += [c for x in variables if x in bounded for c in self._slack(x)]
         return {
-            "stationarity": tuple(
-                Constraint(Relation(bounded[x], ">=" if self.lagrangian.direction > 0 else "<="))
-                if x in bounded
-                else self._stationary(x)
-                for x in self.lagrangian.statement.variables
-            ),
+            "stationarity": tuple(c for x in variables for c in self.in_variable(x, x in bounded)),
             "primal feasibility": self.lagrangian.statement.constraints,
             "dual feasibility": tuple(signs),
             "slackness": tuple(slackness),
@@ -87,21 +98,50 @@ class KKT(Explained):
     def _in(self, expr: Expr) -> list[Symbol]:
         return [x for x in self.lagrangian.statement.variables if x in expr.symbols]
 
-    def _slopes(self, x: Symbol) -> tuple[Expr, Expr]:
-        """Return the objective's part of ∂L/∂x, and the constraints' part."""
-        objective = tidy(derivative(self.lagrangian.objective, x))
-        priced = [p for p in self.lagrangian.priced if not p.implicit]
-        constraints = add(*(tidy(derivative(p.term, x)) for p in priced))
-        return mul(self.weight, objective) if self.fritz_john else objective, constraints
+    def in_variable(self, x: Symbol, bounded: bool = False) -> list[Constraint]:
+        """Return stationarity in one variable: one condition, unless its entries enter unalike."""
+        found = []
+        for objective, constraints, ranges, _ in self._slopes(x):
+            if bounded:
+                op: Operator = ">=" if self.lagrangian.direction > 0 else "<="
+                relation = Relation(add(objective, constraints), op)
+            elif self.lagrangian.convention.balances_gradients:
+                relation = Relation(objective, "=", difference(ZERO, constraints))
+            else:
+                relation = Relation(add(objective, constraints), "=")
+            found.append(Constraint(relation, None, ranges))
+        return found
 
-    def _slope(self, x: Symbol) -> Expr:
-        return add(*self._slopes(x))
+    def _slack(self, x: Symbol) -> Iterator[Constraint]:
+        """Yield x · ∂L/∂x = 0, for a variable whose bound x ≥ 0 has no multiplier."""
+        for objective, constraints, ranges, member in self._slopes(x):
+            rest = self.lagrangian.notation.named(axes(member), [r.index for r in ranges])
+            product = component(member * add(objective, constraints), tuple(r.index for r in rest))
+            yield Constraint(Relation(product, "="), None, (*ranges, *rest))
 
-    def _stationary(self, x: Symbol) -> Constraint:
-        if self.lagrangian.convention.balances_gradients:
-            objective, constraints = self._slopes(x)
-            return Constraint(Relation(objective, "=", difference(ZERO, constraints)))
-        return Constraint(Relation(self._slope(x), "="))
+    def _slopes(self, x: Symbol) -> Iterator[tuple[Expr, Expr, tuple[Range, ...], Expr]]:
+        """Yield the objective's part of ∂L/∂x, the constraints' part, and where in x they hold."""
+        weight = self.weight if self.fritz_john else ONE
+        priced = [p.term for p in self.lagrangian.priced if not p.implicit]
+        if not self._has_arrays:
+            objective = tidy(derivative(self.lagrangian.objective, x))
+            yield weight * objective, add(*(tidy(derivative(t, x)) for t in priced)), (), x
+            return
+        marked_lagrangian = normal(_MARK) * normal(self.lagrangian.objective) + normal(add(*priced))
+        notation, at = self.lagrangian.notation, axes(x)
+        for over, slope in gradient_by_parts(marked_lagrangian, x, at):
+            marked, constraints = slope.split([_MARK])
+            forms = [
+                normal(weight) * normal(marked.replace({_MARK: ONE}).expr),
+                constraints,
+                normal(entry(x, *(r.index for r in at))),
+            ]
+            (objective, others, member), ranges = notation.sides(forms, over)
+            yield objective, others, ranges, member
+
+    @cached_property
+    def _has_arrays(self) -> bool:
+        return has_arrays(self.lagrangian.statement)
 
     def blocks(self) -> tuple[Block, ...]:
         rows: list[tuple[Inline, ...]] = []
@@ -114,8 +154,9 @@ class KKT(Explained):
             prices = [p.multiplier for p in self.lagrangian.priced if not p.implicit]
             rows.append(("non-triviality", say("{} not all zero", listing([self.weight, *prices]))))
         blocks: list[Block] = [Table(tuple(rows))]
-        nodes = (node for expr in self.lagrangian.statement.expressions() for node in expr.walk())
-        if any(isinstance(node, Call) and FUNCTIONS[node.name].kink for node in nodes):
+        if least := least_sizes(r for c in self.conditions["stationarity"] for r in c.ranges):
+            blocks.append(say("Stationarity is written for {}.", listing(least, last=" and ")))
+        if any(map(_has_kink, self.lagrangian.statement.expressions())):
             blocks.append(say("These hold away from the kinks, where there is no derivative."))
         return tuple(blocks)
 
@@ -133,9 +174,28 @@ class KKT(Explained):
         return self.lagrangian.as_data() | groups
 
 
+def _has_kink(expr: Expr) -> bool:
+    match expr:
+        case Pow((Norm(operand, order), Number(n))) if n > 1 and order not in (ONE, INFINITY):
+            return _has_kink(operand)
+        case Call(_, name) if FUNCTIONS[name].kink:
+            return True
+    return isinstance(expr, Norm) or any(map(_has_kink, expr.children))
+
+
 def _unsigned(product: Expr) -> Expr:
     return -product if split_coefficient(product)[0] < 0 else product
 
 
 def _in_sympy(group: Iterable[Constraint]) -> tuple["sympy.Basic", ...]:
-    return tuple(to_sympy(condition.relation) for condition in group)
+    return tuple(to_sympy(_entrywise(condition)) for condition in group)
+
+
+def _entrywise(condition: Constraint) -> Relation:
+    """Return a relation between arrays as one between their general entries."""
+    relation = condition.relation
+    taken = {s for node in relation.gap.walk() for s in node.symbols}
+    at: tuple[Symbol, ...] = ()
+    for _ in relation.left.shape or relation.right.shape:
+        at += (fresh_index(taken | set(at)),)
+    return relation.map(lambda side: component(side, at))

@@ -2,25 +2,27 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
 from kktlab.derive.conventions import Convention
 from kktlab.derive.posing import posed
 from kktlab.document import Document, Explained, Section, say
-from kktlab.model.arrays import Dot, Entry, Range, Sum, entry, fresh_index
+from kktlab.model.arrays import Entry, Range, Sum, component, dot, entry
 from kktlab.model.calculus import tidy
 from kktlab.model.expansion import has_arrays, scalar
-from kktlab.model.expr import ONE, ZERO, Expr, Symbol, add, mul
+from kktlab.model.expr import ONE, ZERO, Expr, Symbol, add, mul, split_coefficient
+from kktlab.model.gradients import axes
 from kktlab.model.names import canonical, split
+from kktlab.model.notation import Notation
 from kktlab.model.statement import Constraint, Relation, Statement, difference
 from kktlab.model.symbolic import to_sympy
 
 if TYPE_CHECKING:
     import sympy
 
-_SPARE_LETTERS = ("nu", "eta", "kappa", "rho", "omega", "zeta")
+_SPARE_LETTERS = ("nu", "eta", "kappa", "rho", "omega", "zeta", "tau", "theta", "phi", "psi")
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Priced:
     h: Expr
     orientation: int  # h = orientation · (left − right)
     implicit: bool = False  # a bound x ≥ 0 that this convention leaves out of L
+    axes: tuple[Range, ...] = ()  # indices for the entries of a relation between arrays
 
     @property
     def relation(self) -> Relation:
@@ -55,17 +58,22 @@ class Priced:
 
     @property
     def term(self) -> Expr:
-        price, body, ranges = self.price, self.body, list(self.constraint.ranges)
-        if len(body.shape) == 2:
-            for size in body.shape:
-                index = fresh_index(body.symbols | {r.index for r in ranges})
-                ranges.append(Range(index, ONE, size))
-            indices = [r.index for r in ranges[-2:]]
-            price, body = entry(price, *indices), entry(body, *indices)
-        term: Expr = Dot(price, body) if body.shape else mul(price, body)
-        for over in reversed(ranges):
-            term = Sum(term, over)
-        return mul(self.sign, term)
+        if not self.multiplier.shape:
+            return mul(self.sign, self.multiplier, self.body)
+        is_vector = len(self.body.shape) == 1
+        price, body, ranges = (
+            (self.price, self.body, self.constraint.ranges) if is_vector else self.entrywise
+        )
+        number, body = split_coefficient(body)
+        term = dot(price, body) if is_vector else mul(price, body)
+        return mul(self.sign * number, reduce(Sum, ranges[::-1], term))
+
+    @property
+    def entrywise(self) -> tuple[Expr, Expr, tuple[Range, ...]]:
+        """One entry of the multiplier, the same entry of the body, and the indices' ranges."""
+        at = tuple(r.index for r in self.axes)
+        ranges = (*self.constraint.ranges, *self.axes)
+        return entry(self.price, *at), component(self.body, at), ranges
 
 
 @dataclass(frozen=True)
@@ -102,6 +110,16 @@ class Lagrangian(Explained):
         names = ("L", "Lambda", *(f"L{k}" for k in range(len(self._taken) + 1)))
         return Symbol(next(name for name in names if canonical(name) not in self._taken))
 
+    @cached_property
+    def notation(self) -> Notation:
+        """How the problem is written, for what is derived from it to follow."""
+        indexed = [(p.multiplier, len(p.constraint.ranges)) for p in self.priced]
+        return Notation.of(self.statement, indexed)
+
+    @cached_property
+    def _plain_notation(self) -> Notation:
+        return Notation.of(self.statement)
+
     @property
     def expr(self) -> "sympy.Expr":
         return to_sympy(self.formula)
@@ -136,7 +154,10 @@ class Lagrangian(Explained):
         multiplier = Symbol(name, (*sizes, *body.shape))
         orientation = sign * self.direction * (-1 if flipped else 1)
         implicit = self._is_implicit(constraint)
-        return Priced(constraint, multiplier, sign, body, h, orientation, implicit)
+        over: tuple[Range, ...] = ()
+        if body.shape:
+            over = self._plain_notation.named(axes(body), [r.index for r in constraint.ranges])
+        return Priced(constraint, multiplier, sign, body, h, orientation, implicit, over)
 
     def _is_implicit(self, constraint: Constraint) -> bool:
         if not self.convention.implicit_bounds or constraint.relation.op == "=":
@@ -160,6 +181,9 @@ class Lagrangian(Explained):
     def _multiplier_names(self, constraints: list[Constraint]) -> list[str]:
         """Name each unnamed multiplier with a letter that the problem does not use."""
         stems = {split(s.name)[0] for s in (*self.statement.variables, *self.statement.parameters)}
+        names = self._array_letters(constraints, stems)
+        stems |= {split(name)[0] for name in names.values()}
+        scalars = [k for k in range(len(constraints)) if k not in names]
         letters: dict[str, str] = {}
         for wanted in self.convention.letters:
             spare = [
@@ -168,23 +192,38 @@ class Lagrangian(Explained):
             letters.setdefault(
                 wanted, next((s for s in (wanted, *spare) if s not in stems), wanted)
             )
-        chosen = [letters[self.convention.letters[c.relation.op != "="]] for c in constraints]
-        shown = [not self._is_implicit(c) for c in constraints]
-        uses = Counter(letter for letter, visible in zip(chosen, shown, strict=True) if visible)
-        taken, names = set(self._taken), {}
-        for k in sorted(range(len(constraints)), key=lambda k: not shown[k]):
-            constraint, letter = constraints[k], chosen[k]
-            options: list[str] = [letter] if uses[letter] == 1 else []
-            if constraint.ranges or constraint.relation.gap.shape:
-                # A number on an array's name would be mistaken for an index.
-                options = [
-                    s for s in (letter, *letters.values(), *_SPARE_LETTERS) if s not in stems
-                ]
-            numbered = (f"{letter}{n}" for n in count(1))
-            free = (name for group in (options, numbered) for name in group)
-            names[k] = constraint.multiplier or next(n for n in free if canonical(n) not in taken)
+        chosen = {k: letters[self._letter(constraints[k])] for k in scalars}
+        shown = {k: not self._is_implicit(constraints[k]) for k in scalars}
+        uses = Counter(chosen[k] for k in scalars if shown[k])
+        taken = set(self._taken)
+        for k in sorted(scalars, key=lambda k: not shown[k]):
+            options = [chosen[k]] if uses[chosen[k]] == 1 else []
+            numbered = (f"{chosen[k]}{n}" for n in count(1))
+            free = (n for group in (options, numbered) for n in group if canonical(n) not in taken)
+            names[k] = constraints[k].multiplier or next(free)
             taken.add(canonical(names[k]))
         return [names[k] for k in range(len(constraints))]
+
+    def _letter(self, constraint: Constraint) -> str:
+        return self.convention.letters[constraint.relation.op != "="]
+
+    def _array_letters(self, constraints: list[Constraint], stems: set[str]) -> dict[int, str]:
+        """Give each array of multipliers a letter to itself: a number would look like an index."""
+        arrays = {
+            k: c
+            for k, c in enumerate(constraints)
+            if c.ranges or c.relation.left.shape or c.relation.right.shape
+        }
+        used = stems | {split(c.multiplier)[0] for c in constraints if c.multiplier}
+        needed = {self._letter(c) for c in constraints if not c.multiplier}
+        names = {}
+        for k, c in sorted(arrays.items(), key=lambda item: self._is_implicit(item[1])):
+            others = [s for s in (*self.convention.letters, *_SPARE_LETTERS) if s not in needed]
+            numbered = (f"{self._letter(c)}{n}" for n in count(1))
+            options = (s for group in ([self._letter(c), *others], numbered) for s in group)
+            names[k] = c.multiplier or next(s for s in options if s not in used)
+            used.add(names[k])
+        return names
 
     def sections(self) -> tuple[Section, ...]:
         """Return the problem, with each constraint's multiplier, and L."""

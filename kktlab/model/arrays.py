@@ -5,12 +5,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from kktlab.document import Math
 from kktlab.errors import ShapeError
 from kktlab.model.expr import (
     ONE,
     ZERO,
+    Add,
+    Call,
     Expr,
     Mul,
+    Pow,
     Shape,
     Symbol,
     as_expr,
@@ -27,6 +31,11 @@ class Range:
     start: Expr
     stop: Expr
 
+    def math(self) -> Math:
+        from kktlab.model.printing import typeset
+
+        return typeset(self)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Array(Expr):
@@ -37,13 +46,14 @@ class Array(Expr):
 
     entries: tuple[Expr, ...]
     name: str = ""
+    traits: frozenset[str] = frozenset()  # those that the parameter was declared with
 
     @property
     def children(self) -> tuple[Expr, ...]:
         return self.entries
 
     def rebuilt(self, children: tuple[Expr, ...]) -> Expr:
-        return Array(children, self.name)
+        return Array(children, self.name, self.traits)
 
     @cached_property
     def shape(self) -> Shape:
@@ -186,6 +196,8 @@ def fresh_index(taken: set[Symbol] | frozenset[Symbol]) -> Symbol:
 
 
 def entry(base: Expr, *indices: Expr) -> Expr:
+    if base == ZERO:  # what is left of an array that was multiplied by 0
+        return ZERO
     if isinstance(base, Entry):
         base, indices = base.base, (*base.indices, *indices)
     if len(indices) > len(base.shape):
@@ -193,6 +205,16 @@ def entry(base: Expr, *indices: Expr) -> Expr:
             f"{base} takes {len(base.shape)} indices, not {len(indices)}. Check its declaration."
         )
     return Entry(base, indices) if indices else base
+
+
+def component(expr: Expr, at: tuple[Expr, ...]) -> Expr:
+    """Return an entry as it is best read: xᵢ − 1 and log xᵢ, but (Ax − b)ᵢ. A scalar is its own."""
+    if not expr.shape:
+        return expr
+    is_plain = not any(isinstance(node, MatMul | Sum) and node.shape for node in expr.walk())
+    if isinstance(expr, Mul | Pow | Call) or (isinstance(expr, Add) and is_plain):
+        return expr.map(lambda operand: component(operand, at))
+    return entry(expr, *at)
 
 
 def transpose(x: Expr) -> Expr:

@@ -10,7 +10,7 @@ from typing import Any
 from flint import fmpq
 
 from kktlab.errors import DataError, ShapeError
-from kktlab.model.arrays import Array, Norm, Sum
+from kktlab.model.arrays import Array, Dot, Entry, Norm, Sum
 from kktlab.model.entries import Entries
 from kktlab.model.expr import Expr, Number, Symbol, as_expr, is_integer
 from kktlab.model.functions import domain
@@ -27,11 +27,13 @@ def has_arrays(statement: Statement) -> bool:
     constraints = (*statement.constraints, *statement.assumptions)
     if any(s.sizes for s in (*statement.variables, *statement.parameters)):
         return True
-    return any(c.ranges for c in constraints) or any(map(_has_arrays, statement.expressions()))
+    return any(c.ranges for c in constraints) or any(map(holds_arrays, statement.expressions()))
 
 
-def _has_arrays(expr: Expr) -> bool:
-    return isinstance(expr, Array | Sum | Norm) or any(map(_has_arrays, expr.children))
+def holds_arrays(expr: Expr) -> bool:
+    return isinstance(expr, Array | Entry | Dot | Sum | Norm) or any(
+        map(holds_arrays, expr.children)
+    )
 
 
 def scalar(statement: Statement) -> Statement:
@@ -139,10 +141,12 @@ def _fitted(value: Expr, symbol: Symbol) -> Expr:
     wanted, found = len(symbol.shape), len(value.shape)
     if isinstance(value, Array):
         if (wanted, found) == (1, 2) and as_expr(1) in value.shape:  # a column or a row
-            return Array(tuple(Entries().entries(value)), symbol.name)
+            return Array(tuple(Entries().entries(value)), symbol.name, symbol.traits)
         if (wanted, found) == (2, 1) and Trait.FAMILY in symbol.traits:  # points on a line
-            return Array(tuple(Array((entry,)) for entry in value.entries), symbol.name)
-        value = Array(value.entries, symbol.name)
+            return Array(
+                tuple(Array((entry,)) for entry in value.entries), symbol.name, symbol.traits
+            )
+        value = Array(value.entries, symbol.name, symbol.traits)
     if wanted != found:
         form = ("a number", "a list", "a list of rows", "nested lists")[min(wanted, 3)]
         raise ShapeError(

@@ -32,7 +32,7 @@ from kktlab.model.radicals import radical_form
 from kktlab.model.statement import Constraint, Relation
 
 Style: TypeAlias = Literal["source", "text", "latex"]
-Printable: TypeAlias = Expr | Relation | Constraint
+Printable: TypeAlias = Expr | Relation | Constraint | Range
 
 # How tightly what was printed holds together, and so whether it needs brackets as an operand.
 SUM, SERIES, FRACTION, PRODUCT, POWER, ATOM = range(6)
@@ -50,7 +50,10 @@ _SIGNS = {
     "oo": ("oo", "∞", r"\infty"),
 }
 _RAISED = dict(zip("0123456789−+nk", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ⁿᵏ", strict=True))
+_RAISED_SIZES = _RAISED | dict(zip("dlmprstDKLMNPT×", "ᵈˡᵐᵖʳˢᵗᴰᴷᴸᴹᴺᴾᵀˣ", strict=True))
 _LOWERED = dict(zip("0123456789−+ijklmnprst,", "₀₁₂₃₄₅₆₇₈₉₋₊ᵢⱼₖₗₘₙₚᵣₛₜ,", strict=True))
+_ONES = Symbol("𝟏")  # a number that is added to a vector stands for a multiple of this
+_VULGAR = {"1/2": "½", "1/4": "¼"}
 
 
 def typeset(item: Printable) -> Math:
@@ -59,6 +62,24 @@ def typeset(item: Printable) -> Math:
 
 def source(item: Printable) -> str:
     return _Printer("source").whole(item)
+
+
+def chained(first: Relation, second: Constraint) -> Math:
+    """Return a ≤ b ≤ c, for a ≤ b and b ≤ c."""
+    printers = _Printer("text"), _Printer("latex")
+    return Math(*(f"{p.whole(first.left)} {p.sign(first.op)} {p.whole(second)}" for p in printers))
+
+
+def member_of(member: Expr, shape: Sequence[Expr], signs: bool = False) -> Math:
+    """Return x ∈ ℝᵐˣⁿ, or with `signs` y ∈ {−1, 1}."""
+    name, sizes = typeset(member), [typeset(size) for size in shape]
+    text, latex = ("{−1, 1}", r"\{-1, 1\}") if signs else ("ℝ", r"\mathbb{R}")
+    if sizes:
+        raised = "×".join(size.text for size in sizes)
+        fits = all(c in _RAISED_SIZES for c in raised)
+        text += "".join(map(_RAISED_SIZES.__getitem__, raised)) if fits else f"^({raised})"
+        latex += "^{" + r" \times ".join(size.latex for size in sizes) + "}"
+    return Math(f"{name.text} ∈ {text}", rf"{name.latex} \in {latex}")
 
 
 def decimal(value: fmpq, digits: int = 6) -> Decimal:
@@ -82,6 +103,8 @@ class _Printer:
             ranges = ", ".join(map(self.range, item.ranges))
             joint = self.pick(" for ", " for ", r" \quad\text{for } ") if ranges else ""
             return self.whole(item.relation) + joint + ranges
+        if isinstance(item, Range):
+            return self.range(item)
         if isinstance(item, Relation):
             return f"{self.whole(item.left)} {self.sign(item.op)} {self.whole(item.right)}"
         return self.expr(item)[0]
@@ -115,6 +138,8 @@ class _Printer:
                 return self.sign(name), ATOM
             case Symbol(name):
                 return self.name(name), ATOM
+            case Add(operands) if expr.shape and self.style != "source":
+                return self.sum([u if u.shape else u * _ONES for u in operands]), SUM
             case Add(operands):
                 return self.sum(operands), SUM
             case Mul():
@@ -153,6 +178,8 @@ class _Printer:
     def word(self, word: str) -> str:
         if self.style == "text":
             return names.GREEK.get(word, word)
+        if word == _ONES.name:
+            return r"\mathbf{1}"
         if word in names.GREEK:
             return "\\" + word
         word = re.sub(r"[^\w']", "", word)  # whatever a name holds, it never becomes a command
@@ -186,16 +213,19 @@ class _Printer:
             else:
                 above.append(factor)
         first = above[0] if above else ONE
+        long = [u for u in above if _is_long(u)]
         if isinstance(first, Number) and first.value.q != 1 and not _is_decimal(first):
-            if not below and any(isinstance(n, Sum | Norm | Dot) or n.shape for n in expr.walk()):
-                text, held = self.juxtaposed(above[1:])
-                fraction = f"({first.value})"
-                latex = self.number(first)[0]
-                return self.pick(
-                    f"{fraction}*", "½" if first == HALF else fraction, latex
-                ) + text, held
             above[:1] = [as_expr(fmpq(first.value.p))] if first.value.p != 1 else []
             below.insert(0, as_expr(fmpq(first.value.q)))
+        if long and below and not any(map(_is_long, below)) and _can_lead(long, below):
+            scale = self.quotient([u for u in above if u not in long], below)[0]
+            text, held = self.juxtaposed(long)
+            return self.pick(
+                f"({scale})*", _VULGAR.get(scale, f"({scale})"), scale + " "
+            ) + text, held
+        return self.quotient(above, below)
+
+    def quotient(self, above: Sequence[Expr], below: Sequence[Expr]) -> tuple[str, int]:
         top, held = self.juxtaposed(above)
         if not below:
             return top, held
@@ -230,7 +260,10 @@ class _Printer:
         # Without a dot, words would run together and a root or an exponent would seem to go on.
         wordy = re.search(r"[A-Za-z]{2}", _stem(left)) or re.search(r"[A-Za-z]{2}", _stem(right))
         runs_on = re.search(r"[√∛^_][^()]*$", before) and after[0] != "("
-        spaced = isinstance(right, Dot | Sum) or re.match(r"[a-z]{3}", after)
+        inner = right.base if isinstance(right, Pow) else right
+        spaced = (
+            isinstance(inner, Dot | Sum) and after[0] != "(" and not before.isdigit()
+        ) or re.match(r"[a-z]{3}", after)
         text = "·" if wordy or runs_on else " " if spaced and len(before) > 0 else ""
         return self.pick("*", text, r" \cdot " if wordy else " ")
 
@@ -277,13 +310,18 @@ class _Printer:
         transposed = self.pick("^T", "ᵀ", r"^{\top}")
         between = self.pick(" ", "", " ")
         match expr:
+            case Array(_, name) if name and self.style != "source":
+                return self.name(name), ATOM
+            case Entry(Array(_, name), indices) if name and self.style != "source":
+                return self.name(name, [self.whole(i) for i in indices]), ATOM
             case Entry(Symbol(name), indices):
                 return self.name(name, [self.whole(i) for i in indices]), ATOM
             case Entry(base, indices):
                 inner = self.enclosed(self.whole(base))
                 return inner + self.subscript([self.whole(i) for i in indices]), ATOM
             case Sum(body, over):
-                return self.series(over) + self.operand(body, SERIES), SERIES
+                text = self.series(expr) + self.operand(body, SERIES)
+                return re.sub(r"^(Σ\S+) Σ", r"\1Σ", text), SERIES
             case Transpose(operand):
                 return self.operand(operand, ATOM) + transposed, POWER
             case Inverse(operand):
@@ -306,11 +344,25 @@ class _Printer:
                 return self.enclosed(inside, *("[]" if len(expr.shape) > 1 else "()")), ATOM
         raise TypeError(f"no printed form for a {type(expr).__name__}")
 
-    def series(self, over: Range) -> str:
+    def limits(self, start: str, stop: str) -> str | None:
+        """Return ₌₂ᴺ, if there are such characters."""
+        start, stop = start.replace(" ", ""), stop.replace(" ", "")
+        if set(start) <= _LOWERED.keys() and set(stop) <= _RAISED_SIZES.keys():
+            return "₌" + "".join(
+                [*map(_LOWERED.__getitem__, start), *map(_RAISED_SIZES.__getitem__, stop)]
+            )
+        return None
+
+    def series(self, total: Sum) -> str:
+        over = total.over
         index, start, stop = map(self.whole, (over.index, over.start, over.stop))
-        # A sum from 1 to a size that the declarations name needs no limits, as in a textbook.
-        full = over.start == ONE and isinstance(over.stop, Symbol)
-        text = f"Σ{self.subscript([index])} " if full else f"Σ({index} = {start}..{stop}) "
+        # A sum over all of an array's entries needs no limits, as in a textbook.
+        sizes = {n for e in total.walk() if isinstance(e, Entry) for n in e.base.shape}
+        full = over.start == ONE and over.stop in sizes
+        limits = "" if full else self.limits(start, stop)
+        text = f"Σ({index} = {start}..{stop}) "
+        if limits is not None and (full or index in _LOWERED):
+            text = f"Σ{self.subscript([index])}{limits} "
         return self.pick(
             f"sum_{{{index}={start}}}^{{{stop}}} ", text, rf"\sum_{{{index}={start}}}^{{{stop}}} "
         )
@@ -318,6 +370,17 @@ class _Printer:
 
 def _is_negative(expr: Expr) -> bool:
     return isinstance(expr, Number) and expr.value < 0
+
+
+def _is_long(expr: Expr) -> bool:
+    """Say whether a factor is a sum, an inner product, a norm or an array, or a power of one."""
+    base = expr.base if isinstance(expr, Pow) else expr
+    return isinstance(base, Sum | Norm | Dot) or bool(base.shape)
+
+
+def _can_lead(long: Sequence[Expr], below: Sequence[Expr]) -> bool:
+    """Say whether to write ½‖w‖² and (1/C)Σξᵢ, with the fraction in front, rather than w/C."""
+    return all(isinstance(u, Number) for u in below) or any(isinstance(u, Sum) for u in long)
 
 
 def _is_decimal(number: Number) -> bool:

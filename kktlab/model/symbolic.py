@@ -65,7 +65,9 @@ def to_sympy(item: Expr | Relation) -> "sympy.Basic":
             return sp.Pow(*map(to_sympy, operands))
         case Call(operands, name) if not item.shape:
             return FUNCTIONS[name].sympy(sp, *map(to_sympy, operands))
-    raise UnsupportedError(f"{item} has no SymPy form. Give the sizes with subs() first.")
+    from kktlab.model.indexed import indexed
+
+    return indexed(item, to_sympy)
 
 
 def _algebraic(x: Algebraic) -> "sympy.Expr":
