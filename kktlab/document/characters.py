@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
 
 from kktlab.document.tree import Inline, Math, parts
 
@@ -67,6 +66,7 @@ SYMBOLS = {
     "✗": ("x", r"\times"),
     "█": ("#", r"\blacksquare"),
 }
+_SIGNS = {f" {c} ": f" {SYMBOLS[c][1] if c in SYMBOLS else c} " for c in "=<>≤≥≠≈∈→"}
 _PUNCTUATION = dict(zip("–—‘’“”\N{REPLACEMENT CHARACTER}", "--''\"\"?", strict=True))
 
 _GREEK = "[Α-ΡΣ-Ωα-ωµϑϕϵ]"
@@ -82,19 +82,27 @@ def printable(text: str) -> str:
     return _UNSAFE.sub("\N{REPLACEMENT CHARACTER}", text.replace("\t", " "))
 
 
-def pieces(inline: Inline) -> Iterator[str | Math]:
-    """Yield the words and formulas of `inline`, made printable, with adjacent words joined."""
-    words = ""
+def pieces(inline: Inline) -> list[str | Math]:
+    """Return the words and formulas of `inline`, made printable.
+
+    Neighbouring words are joined, and so are formulas with only a sign between them, as in L = f.
+    """
+    found: list[str | Math] = []
     for part in parts(inline):
-        if isinstance(part, str):
-            words += _one_line(part)
-            continue
-        if words:
-            yield words
-        words = ""
-        yield Math(_one_line(part.text), _one_line(part.latex))
-    if words:
-        yield words
+        if isinstance(part, Math):
+            formula = Math(_one_line(part.text), _one_line(part.latex))
+            match found[-2:]:
+                case [Math(text, latex), str(sign)] if sign in _SIGNS:
+                    found[-2:] = [
+                        Math(text + sign + formula.text, latex + _SIGNS[sign] + formula.latex)
+                    ]
+                case _:
+                    found.append(formula)
+        elif found and isinstance(found[-1], str):
+            found[-1] += _one_line(part)
+        elif part:
+            found.append(_one_line(part))
+    return found
 
 
 def _one_line(text: str) -> str:

@@ -87,7 +87,7 @@ def _block(block: Block, level: int) -> str:
 
 
 def _table(table: Table) -> str:
-    grid = [[list(pieces(cell)) for cell in row] for row in (table.header, *table.rows)]
+    grid = [[pieces(cell) for cell in row] for row in (table.header, *table.rows)]
     is_wide = column_widths(grid, _PHONE, may_split_formulas=False) is None
     kind = ("headed wide" if is_wide else "headed") if table.header else "layout"
     labels = [f' data-label="{escape(_plain(title))}"' for title in table.header]

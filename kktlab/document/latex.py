@@ -64,10 +64,10 @@ def _blocks(blocks: Sequence[Block], depth: int) -> Iterator[str]:
                 yield _hung(margin, r"$\bullet$", "1.5em", _inline(claim))
                 yield from _blocks(inner, depth + 1)
             case Table(rows, header):
-                cells = [[list(pieces(cell)) for cell in row] for row in rows]
-                yield from _table([list(pieces(cell)) for cell in header], cells, margin)
+                cells = [list(map(pieces, row)) for row in rows]
+                yield from _table(list(map(pieces, header)), cells, margin)
             case Display(formula):
-                shown = _cell(list(pieces(formula)), r"\displaystyle ")
+                shown = _cell(pieces(formula), r"\displaystyle ")
                 yield _hung(margin, "", "2em", shown)
             case _:
                 yield _hung(margin, "", "0em", _inline(block)) if depth else _inline(block)
@@ -122,7 +122,7 @@ def _longtable(
 
 
 def _inline(inline: Inline) -> str:
-    return _cell(list(pieces(inline)))
+    return _cell(pieces(inline))
 
 
 def _cell(cell: Cell, style: str = "") -> str:

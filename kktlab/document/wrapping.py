@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
+from math import inf
 from typing import NamedTuple, TypeAlias
 
 from kktlab.document.characters import columns
@@ -12,7 +13,6 @@ Cell: TypeAlias = Sequence[str | Math]
 
 GUTTER = 2
 NARROWEST = 24  # the least room in which a broken formula can be followed
-_PROSE = 18  # a column of sentences squeezed narrower than this reads worse than a list
 HANG = "    "  # the indent of a line that continues a formula
 _RELATION = re.compile("[=<>≤≥≠≈]|for ")
 _OPERATOR = re.compile("[-+−±] ")
@@ -34,7 +34,7 @@ def words(pieces: Cell, width: int) -> list[Word]:
     for piece in pieces:
         if isinstance(piece, str):
             split = [Word(*pair) for pair in re.findall("(?=.)( *)([^ ]*)", piece)]
-        elif columns(piece.text) < width:
+        elif columns(piece.text) <= width:
             split = [Word("", piece.text)]
         else:
             split = list(_terms(piece.text))
@@ -73,6 +73,8 @@ def wrap(pieces: Cell, width: int) -> list[str]:
     if columns(whole) <= width:
         return [whole]
     row, lines, start = words(pieces, width), [], 0
+    if any(columns(word.text) > width for word in row):  # a formula fits, but not its punctuation
+        row = words(pieces, width - len(HANG))
     while start < len(row):
         first = (HANG if row[start].hangs else "") + row[start].text
         end = _best_break(row, start, width - columns(first))
@@ -100,23 +102,33 @@ def column_widths(
 ) -> list[int] | None:
     """Narrow the widest columns until all fit. Return None if they cannot and still be read."""
     by_column = list(zip_longest(*grid, fillvalue=()))
-    widths = [max(map(length, column)) for column in by_column]
+    lengths = [list(map(length, column)) for column in by_column]
+    widths = list(map(max, lengths))
     room = width - GUTTER * (sum(map(bool, widths)) - 1)
     if sum(widths) <= room:
         return widths
-    least = [
-        max(min(wanted, _PROSE), *(_longest_word(cell, wanted + 1) for cell in column))
-        for wanted, column in zip(widths, by_column, strict=True)
-    ]
+    least = [max(map(_least_width, column)) for column in by_column]
     if may_split_formulas:
-        least = [min(needed, NARROWEST) for needed in least]
+        least = [min(wanted, NARROWEST) for wanted in widths]
     if sum(least) > room:
         return None
+
+    def lines_added(k: int) -> float:
+        """A cell n long takes about n/w lines, so each column lost adds n/w² of them."""
+        w = widths[k]
+        return sum(n for n in lengths[k] if n >= w) / w**2 if w > least[k] else inf
+
     widths = [min(wanted, room) for wanted in widths]
+    costs = list(map(lines_added, range(len(widths))))
     while sum(widths) > room:
-        widths[max(range(len(widths)), key=lambda k: (widths[k] > least[k], widths[k]))] -= 1
+        k = costs.index(min(costs))
+        widths[k] -= 1
+        costs[k] = lines_added(k)
     return widths
 
 
-def _longest_word(cell: Cell, width: int) -> int:
-    return max((columns(word.text) for word in words(cell, width)), default=0)
+def _least_width(cell: Cell) -> int:
+    """Return the narrowest column that keeps formulas whole and a sentence to a few lines."""
+    whole = length(cell)
+    longest = max((columns(word.text) for word in words(cell, whole)), default=0)
+    return max(longest, min(whole // 3, NARROWEST))

@@ -11,7 +11,7 @@ from document.samples import CONTROLS, FOREIGN, LONG, ORDINARY, OVERSIZED, equal
 from sympy.parsing import sympy_parser
 
 from kktlab.document import Display, Document, Math, Section, Table, say
-from kktlab.document.characters import columns, to_ascii
+from kktlab.document.characters import columns, pieces, to_ascii
 from kktlab.document.text import text_for, to_text
 from kktlab.model.expr import HALF, Symbol, as_expr, power
 from kktlab.model.symbolic import to_sympy
@@ -125,3 +125,28 @@ def test_a_formula_in_ascii_keeps_its_value():
             for e in (sympy_parser.parse_expr(spelt, dict(names), rules), to_sympy(formula))
         )
         assert read == pytest.approx(meant), (formula.math().text, spelt)
+
+
+def test_the_sides_of_an_equation_are_one_formula():
+    assert pieces(say("So {} ≈ {}.", Symbol("mu"), as_expr(2))) == [
+        "So ",
+        Math("μ ≈ 2", r"\mu \approx 2"),
+        ".",
+    ]
+
+
+def test_a_table_takes_the_margin_before_it_gives_up_its_columns():
+    cell = Math("x" * 24, "")
+    section = Section("Cases", (Table(((cell, cell, cell),), ("a", "b", "c")),))
+    assert to_text(Document((section,))).splitlines()[::2] == ["Cases", f"  {cell.text}" * 3]
+
+
+def test_the_column_that_wraps_is_the_one_with_fewest_long_cells():
+    rows = (("a long first cell", "the reason stays whole"), *[("a", "the reason stays whole")] * 5)
+    assert to_text(Document((Table(rows, ("a", "b")),)), 36).count("the reason stays whole") == 6
+
+
+def test_a_formula_as_wide_as_the_line_breaks_only_for_its_full_stop():
+    formula = Math("aaaa + bbbb + cccccc", "")
+    assert to_text(Document((say("So {}", formula),)), 20) == "So\naaaa + bbbb + cccccc"
+    assert to_text(Document((say("{}.", formula),)), 20) == "aaaa + bbbb\n    + cccccc."
