@@ -1,0 +1,1 @@
+"""Problems with symbolic parameters, solved regime by regime."""
