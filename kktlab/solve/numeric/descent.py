@@ -56,7 +56,7 @@ def _slsqp(smooth: Smooth, start: Array, scale: Array, deadline: Deadline) -> Ar
     norms = np.linalg.norm(smooth.linearised(start)[1] * scale, axis=1)
     norms = np.where((norms > 1e-200) & np.isfinite(norms), norms, 1)
     # An open edge is never to be reached.
-    inset = np.where(smooth.is_open.any(), 1e-12, 0) * scale
+    inset = 1e-12 * scale * smooth.is_open.any()
     last: dict[str, tuple[bytes, Array]] = {}
 
     def at(t: Array, order: str) -> Array:
@@ -78,7 +78,7 @@ def _slsqp(smooth: Smooth, start: Array, scale: Array, deadline: Deadline) -> Ar
         }
 
     def stop_if_far(t: Array) -> None:
-        if not np.abs(t * scale).max() < _FAR:
+        if _is_far(t * scale):
             raise StopIteration
 
     kinds = {"eq": _independent(smooth, start), "ineq": ~smooth.is_equality & ~is_bound}
@@ -93,6 +93,10 @@ def _slsqp(smooth: Smooth, start: Array, scale: Array, deadline: Deadline) -> Ar
         options={"maxiter": 100 + 10 * len(start), "ftol": 1e-13},
     )
     return np.clip(result.x * scale, low, high)  # type: ignore[no-any-return]
+
+
+def _is_far(x: Array) -> bool:
+    return not np.abs(x).max() < _FAR
 
 
 def _independent(smooth: Smooth, x: Array) -> Array:
@@ -159,7 +163,7 @@ def polish(smooth: Smooth, x: Array, deadline: Deadline) -> Landing | None:
             working[pulls.argmin()] = False
         else:
             active = smooth.is_equality | (distances > -TOUCHING)
-            if (active & smooth.is_open).any() or not np.isfinite(values).all():
+            if (active & smooth.is_open).any() or not np.isfinite(values).all() or _is_far(point):
                 return None
             prices = np.where(pulls < 0, 0, prices)
             return Landing(smooth, point, values[0], active, prices, True)
@@ -181,30 +185,32 @@ def _guess_prices(smooth: Smooth, jacobian: Array, near: Array) -> tuple[Array, 
 
 def _newton(smooth: Smooth, x: Array, working: Array, prices: Array) -> tuple[Array, Array] | None:
     """Solve ∇L = 0 with the working constraints as equations. The steps must die away."""
-    n, start, prices = len(x), x, np.where(working, prices, 0)
+    n, start, rows, prices = len(x), x, np.flatnonzero(working), np.where(working, prices, 0)
     for _ in range(80):
-        values, jacobian = smooth.linearised(x)
-        normals = jacobian[1:][working]
-        matrix = np.zeros((n + len(normals),) * 2)
-        matrix[:n, :n], matrix[n:, :n] = smooth.hessian(x, prices), normals
-        matrix[:n, n:] = normals.T
-        residual = np.r_[jacobian[0] + prices @ jacobian[1:], values[1:][working]]
+        matrix = smooth.kkt_matrix(x, rows, prices[rows])
+        residual = smooth.kkt_residual(x, rows, prices[rows])
         if not (np.isfinite(matrix).all() and np.isfinite(residual).all()):
             return None
-        balance = np.ones(len(matrix))
-        for _ in range(5):
-            balance /= np.sqrt(_sizes(matrix * balance * balance[:, None]))
-        balanced = matrix * balance * balance[:, None]
-        step = np.linalg.lstsq(balanced, -residual * balance, rcond=1e-13)[0] * balance
+        step = -inverse(matrix) @ residual
         x = x + step[:n]
-        prices[working] += step[n:]
+        prices[rows] += step[n:]
         if not np.abs(x - start).max() <= 0.3 * max(np.abs(start).max(), 0.1):
             return None
         if (np.abs(step[:n]) <= 1e-9 * units(x)).all():
             # The matrix may be singular, so a short step alone does not mean that ∇L = 0.
             left = np.abs(residual + matrix @ step)[:n]
-            parts = np.abs(jacobian[0]) + np.abs(prices) @ np.abs(jacobian[1:])
-            parts += np.abs(matrix[:n, :n]) @ units(x)
+            parts = np.abs(matrix[:n]) @ np.r_[units(x), np.abs(prices[rows])]
             limit = 1e-8 * parts + 1e-14 * (parts * units(x)).max() / units(x)
             return (x, prices) if (left <= limit).all() else None
     return None
+
+
+def inverse(matrix: Array) -> Array:
+    """Return the inverse, or a pseudo-inverse, whatever the units of the rows and columns."""
+    rows, columns = np.ones((len(matrix), 1)), np.ones(len(matrix))
+    for _ in range(5):
+        balanced = matrix * rows * columns
+        rows /= np.sqrt(_sizes(balanced))[:, None]
+        columns /= np.sqrt(_sizes(balanced.T))
+    balanced = np.nan_to_num(matrix * rows * columns)
+    return np.asarray(np.linalg.pinv(balanced, rtol=1e-13) * rows.T * columns[:, None])

@@ -73,7 +73,26 @@ class Explorer:
                     return other
         return None
 
-    def starts(self, deadline: Deadline) -> Iterator[Array]:
+    def landings(self, deadline: Deadline) -> Iterator[Estimate]:
+        """Yield the distinct ends of descents, until more starts seem to find nothing better."""
+        n = len(self.program.variables)
+        seen: list[Estimate] = []
+        levels: list[float] = []
+        last = patience = 12 + 2 * min(n, 10)
+        for turn, start in enumerate(self._starts(deadline) if n else ()):
+            found = self.descend(start, deadline)
+            if found and not any(e.is_at(found) and e.is_stationary for e in seen):
+                height = found.height
+                if found.is_stationary and not np.isclose(height, levels, 1e-6, 1e-12).any():
+                    # The more local optima there are, the likelier that a better one is left.
+                    last = max(last + 2, turn + patience * (height < min(levels, default=np.inf)))
+                    levels.append(height)
+                seen.append(found)
+                yield found
+            if turn >= (min(last, 6 * patience) if seen else 2 * patience):
+                return
+
+    def _starts(self, deadline: Deadline) -> Iterator[Array]:
         """Yield points for ever, at many scales, preferring those where all is defined."""
         random, n = np.random.default_rng(0), len(self.program.variables)
         smooth = self.piece_at(np.ones(n))
@@ -86,15 +105,13 @@ class Explorer:
 
 
 def _underflows(landing: Landing) -> bool:
-    """Say whether a function is flat here only because it has vanished, as e⁻ˣ does far out."""
-    tape = landing.smooth.tape
+    """Say whether F is flat here only because a term has vanished, as e⁻ˣ does far out."""
+    tape, rows = landing.smooth.tape, np.flatnonzero(landing.prices)
     z = tape.values(landing.x)
-    return any(
-        (z[layer.nodes] == 0).any()
-        and not landing.smooth.hessian(landing.x, landing.prices).diagonal().all()
-        for layer in tape.layers
-        if isinstance(layer, Curves) and layer.formula == call("exp", U)
-    )
+    curves = [c for c in tape.layers if isinstance(c, Curves) and c.formula == call("exp", U)]
+    if all(z[curve.nodes].all() for curve in curves):
+        return False
+    return not landing.smooth.kkt_matrix(landing.x, rows, landing.prices[rows]).any(axis=1).all()
 
 
 @np.errstate(all="ignore")

@@ -1,4 +1,4 @@
-"""A piece of a problem that has no kinks, with its derivatives in floating point."""
+"""A piece of a problem that has no kinks, with its derivatives."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -7,10 +7,10 @@ import numpy as np
 
 from kktlab.model.expr import Call, Expr
 from kktlab.model.functions import FUNCTIONS
-from kktlab.solve.numeric.tape import Array, Curves, Products, Sums, Tape, derivatives, on_floats
+from kktlab.model.statement import Relation
+from kktlab.solve.numeric.differentiation import adjoints, gradients, hessian
+from kktlab.solve.numeric.tape import Array, Sums, Tape
 from kktlab.solve.program import Program
-
-_STEEPEST = 1e30  # stands for the infinite slope of √u at 0
 
 
 def kinks(program: Program) -> list[Call]:
@@ -47,12 +47,11 @@ class Smooth:
         exprs = [program.objective, *(c.h for c in program.constraints), *walls]
         exprs += [r.standard for r in edges]
         self.functions = [e.replace(branches) for e in exprs] if branches else exprs
+        self.relations = [c.relation for c in program.constraints]
+        self.relations += [*(Relation(wall, "<=") for wall in walls), *edges]
         self.tape = Tape(program.variables, self.functions)
-        self.is_equality = np.zeros(len(exprs) - 1, dtype=bool)
-        self.is_equality[list(program.equalities)] = True
-        self.is_open = np.array(
-            [False] * (len(exprs) - 1 - len(edges)) + [r.is_strict for r in edges], dtype=bool
-        )
+        self.is_equality = np.array([r.op == "=" for r in self.relations], dtype=bool)
+        self.is_open = np.array([r.is_strict for r in self.relations], dtype=bool)
 
     @cached_property
     def is_linear(self) -> Array:
@@ -85,46 +84,21 @@ class Smooth:
     def linearised(self, x: Array) -> tuple[Array, Array]:
         """Return the functions' values, and their gradients as rows."""
         z = self.tape.values(x)
-        return z[self.tape.outputs], self._gradients(z)[self.tape.outputs]
+        return z[self.tape.outputs], gradients(self.tape, z)[self.tape.outputs]
 
-    def hessian(self, x: Array, prices: Array) -> Array:
-        """Return the Hessian of F + Σ price · h."""
-        tape = self.tape
-        z = tape.values(x)
-        gradients, hessian = self._gradients(z), np.zeros((tape.n, tape.n))
-        adjoints = np.zeros(tape.size)  # the derivative of the whole in each node
-        np.add.at(adjoints, tape.outputs, np.r_[1.0, prices])
-        for layer in reversed(tape.layers):
-            weights = adjoints[layer.nodes]
-            match layer:
-                case Sums(_, operands):
-                    np.add.at(adjoints, operands, weights[:, None] * layer.weights)
-                case Products(_, left, right):
-                    np.add.at(adjoints, left, weights * z[right])
-                    np.add.at(adjoints, right, weights * z[left])
-                    half = (gradients[left].T * weights) @ gradients[right]
-                    hessian += half + half.T
-                case Curves(_, operands, formula):
-                    slopes, bends = (_finite(e, z[operands]) for e in derivatives(formula)[1:])
-                    np.add.at(adjoints, operands, weights * slopes)
-                    hessian += (gradients[operands].T * weights * bends) @ gradients[operands]
-        return hessian
+    def kkt_residual(self, x: Array, rows: Array, prices: Array) -> Array:
+        """Return ∇L and then h, for these rows of the constraints with a price for each."""
+        z, outputs = self.tape.values(x), self.tape.outputs[np.r_[0, rows + 1]]
+        slopes = adjoints(self.tape, z, outputs, np.r_[1, prices])
+        return np.concatenate([slopes[: len(x)], z[outputs[1:]]])
 
-    def _gradients(self, z: Array) -> Array:
-        gradients = np.eye(self.tape.size, self.tape.n)
-        for layer in self.tape.layers:
-            match layer:
-                case Sums(nodes, operands):
-                    gradients[nodes] = (layer.weights[:, None] @ gradients[operands])[:, 0]
-                case Products(nodes, left, right):
-                    gradients[nodes] = (
-                        z[left, None] * gradients[right] + z[right, None] * gradients[left]
-                    )
-                case Curves(nodes, operands, formula):
-                    slopes = _finite(derivatives(formula)[1], z[operands])
-                    gradients[nodes] = slopes[..., None] * gradients[operands]
-        return gradients
-
-
-def _finite(formula: Expr, u: Array) -> Array:
-    return np.asarray(np.minimum(np.maximum(on_floats(formula)([u])[0], -_STEEPEST), _STEEPEST))
+    def kkt_matrix(self, x: Array, rows: Array, prices: Array) -> Array:
+        """Return the derivative of `kkt_residual` in x and the prices: the bordered Hessian."""
+        z, outputs = self.tape.values(x), self.tape.outputs[np.r_[0, rows + 1]]
+        slopes = gradients(self.tape, z)
+        weights = adjoints(self.tape, z, outputs, np.r_[1, prices])
+        n, normals = len(x), slopes[outputs[1:]]
+        matrix = np.zeros((n + len(rows),) * 2, x.dtype)
+        matrix[:n, :n] = hessian(self.tape, z, slopes, weights)
+        matrix[n:, :n], matrix[:n, n:] = normals, normals.T
+        return matrix

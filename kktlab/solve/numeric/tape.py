@@ -20,24 +20,37 @@ from kktlab.model.calculus import derivative
 from kktlab.model.expr import ONE, ZERO, Add, Call, Expr, Mul, Number, Pow, Symbol, as_expr, call
 from kktlab.model.floats import numeric
 from kktlab.model.intervals import enclose
-from kktlab.model.values import Value
+from kktlab.model.values import Value, ball
 
 Array: TypeAlias = NDArray[Any]
 Form: TypeAlias = dict[int, Value]  # a weighted sum: the exact weight of each node
 
 U = Symbol("u")
+BITS = 256  # the precision of Arb's balls, which NumPy holds as objects
 
 
 @dataclass(frozen=True)
 class Sums:
     nodes: Array
     operands: Array  # a row for each node, padded with terms of weight 0
-    low: Array  # the true weights lie between these
-    high: Array
+    exact: list[list[Expr]]  # the weights
 
     @cached_property
-    def weights(self) -> Array:
-        return (self.low + self.high) / 2
+    def ends(self) -> Array:
+        """The floats below the weights, and those above."""
+        table = np.array([[floats_around(weight) for weight in row] for row in self.exact])
+        return np.ascontiguousarray(table.transpose(2, 0, 1))
+
+    @cached_property
+    def floats(self) -> Array:
+        return np.asarray(self.ends.mean(axis=0))
+
+    @cached_property
+    def balls(self) -> Array:
+        return np.array([[ball(weight, BITS) for weight in row] for row in self.exact])
+
+    def weights(self, like: Array) -> Array:
+        return self.balls if like.dtype == object else self.floats
 
 
 @dataclass(frozen=True)
@@ -64,8 +77,15 @@ def derivatives(formula: Expr) -> tuple[Expr, Expr, Expr]:
     return formula, slope, derivative(slope, U)
 
 
+def evaluated(formula: Expr, u: Array) -> Array:
+    """Apply a function of U to floats or to balls."""
+    if u.dtype == object:
+        return np.array([ball(formula, BITS, {U: entry}) for entry in u])
+    return _on_floats(formula)([u])[0]  # type: ignore[no-any-return]
+
+
 @cache
-def on_floats(formula: Expr) -> Callable[[Any], list[Any]]:
+def _on_floats(formula: Expr) -> Callable[[Any], list[Any]]:
     return numeric([formula], [U])
 
 
@@ -90,17 +110,17 @@ class Tape:
         self.layers = [self._layer(kind, members) for (_, kind), members in ordered]
 
     def values(self, x: Array) -> Array:
-        """Return every node's value, in floating point, at a point or at each column of points."""
-        z = np.ones((self.size, *x.shape[1:]))
+        """Return every node's value at a point of floats or balls, or at each column of floats."""
+        z = np.ones((self.size, *x.shape[1:]), x.dtype)
         z[: self.n] = x
         for layer in self.layers:
             match layer:
                 case Sums(nodes, operands):
-                    z[nodes] = np.einsum("ij,ij...->i...", layer.weights, z[operands])
+                    z[nodes] = np.einsum("ij,ij...->i...", layer.weights(z), z[operands])
                 case Products(nodes, left, right):
                     z[nodes] = z[left] * z[right]
                 case Curves(nodes, operands, formula):
-                    z[nodes] = on_floats(formula)([z[operands]])[0]
+                    z[nodes] = evaluated(formula, z[operands])
         return z
 
     def _form(self, expr: Expr) -> Form:
@@ -178,14 +198,10 @@ class Tape:
             return Curves(nodes, np.array(arguments), kind)
         if kind == "product":
             return Products(nodes, *np.array(arguments).T)
-        width, padding = max(map(len, arguments)), (self.one, 0.0, 0.0)
-        table = np.array(
-            [
-                [(k, *floats_around(w)) for k, w in terms] + [padding] * (width - len(terms))
-                for terms in arguments
-            ]
-        )
-        return Sums(nodes, table[..., 0].astype(int), table[..., 1], table[..., 2])
+        width = max(map(len, arguments))
+        rows = [[*terms, *[(self.one, ZERO)] * (width - len(terms))] for terms in arguments]
+        operands = np.array([[k for k, _ in row] for row in rows])
+        return Sums(nodes, operands, [[weight for _, weight in row] for row in rows])
 
 
 def floats_around(number: Expr) -> tuple[float, float]:
