@@ -131,7 +131,7 @@ def certify(
         float(max(on_margin, on_slack.max(initial=0))),
         primal_objective=float(squared_norm / 2 + C[soft] @ slacks[soft]),
         dual_objective=float(multipliers.sum() - squared_norm / 2),
-        error=float(np.max(scaled)),
+        error=float(np.array(scaled).max()),
         tolerance=tolerance,
         convex=convex,
     )
@@ -150,7 +150,7 @@ def combined(parts: Sequence[Certificate]) -> Certificate:
 
 
 def passes_as_semidefinite(K: Array) -> bool:
-    """Is K positive semidefinite, to within rounding? A matrix too large to test is not known to be."""
+    """Is K positive semidefinite, to within rounding? A very large matrix is not tested."""
     if len(K) > _LARGEST_TESTED:
         return False
     eigenvalues = np.linalg.eigvalsh(K)

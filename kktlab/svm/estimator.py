@@ -75,7 +75,7 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Solve for each pair of classes. A row's weight multiplies its C."""
-        vars(self).pop("training_", None)  # a fit that fails must not leave the last one behind
+        self.__dict__.pop("training_", None)  # a fit that fails must not leave the last one behind
         validation.check_parameters(self)
         X, y = validation.training_data(self, X, y)
         weights = validation.row_weights(sample_weight, len(y))
@@ -127,10 +127,10 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         ):
             raise DataError("A certificate needs the X, y and weights that were given to fit.")
         if self.kernel_:
-            return training.certificate(X, classes, C, self.tol, self.kernel_.is_mercer)
+            return training.certificate(X, classes, C, self.kernel_.is_mercer)
         K = self._gram_matrix(X)
         convex = passes_as_semidefinite(K)
-        return training.certificate(K[:, self.support_], classes, C, self.tol, convex)
+        return training.certificate(K[:, self.support_], classes, C, convex)
 
     @property
     def coef_(self) -> Array:
@@ -185,7 +185,7 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return values[0] if len(values) == 1 else np.array(values)
 
     def _bounds(self, y: Array, weights: Array) -> tuple[Array, Array, Array, Array]:
-        """Return the labels that have weight, each row's class, the classes' weights, and each Cᵢ."""
+        """Return the labels that have weight, each row's class, the class weights and each Cᵢ."""
         labels, classes = np.unique(y, return_inverse=True)
         totals = np.bincount(classes, weights)
         factors = validation.class_weights(self.class_weight, labels, totals)
@@ -210,7 +210,7 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return validation.symmetric(validation.kernel_values(K, (X.shape[0], X.shape[0])))
 
     def _inputs(self, X: Any) -> Points:
-        """Return what the classifier reads: points, or their kernel values at the support vectors."""
+        """Return what the classifier reads: points, or kernel values at the support vectors."""
         X = validation.new_points(self, X)
         if self.kernel_:
             return X

@@ -6,7 +6,7 @@ take over as many as it had. `OMP_NUM_THREADS`, threadpoolctl and joblib therefo
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import cache
 from threading import Lock, local
 from typing import Any, TypeVar
@@ -19,25 +19,39 @@ _this_thread = local()
 
 
 @cache
-def _blas() -> Any:
+def _libraries() -> Any:
     import scipy.linalg  # noqa: F401 (SciPy brings a BLAS of its own, which must be found too)
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController().select(user_api="blas")
+    return ThreadpoolController().select(user_api="blas").lib_controllers
 
 
 @contextmanager
-def own_threads() -> Iterator[None]:
-    """Let `spread` use BLAS's threads. If another caller has them, work on without."""
-    with ExitStack() as stack:
-        if _blas_is_held.acquire(blocking=False):
-            stack.callback(_blas_is_held.release)
-            helpers = max((blas.num_threads for blas in _blas().lib_controllers), default=1) - 1
-            stack.enter_context(_blas().limit(limits=1))
-            if helpers:
-                _this_thread.team = (stack.enter_context(ThreadPoolExecutor(helpers)), helpers)
-                stack.callback(delattr, _this_thread, "team")
+def own_threads(wanted: bool = True) -> Iterator[None]:
+    """Hold BLAS to one thread, and let `spread` use the rest if they are `wanted`.
+
+    If another caller has taken them already, work on without.
+    """
+    if not _blas_is_held.acquire(blocking=False):
         yield
+        return
+    before, pool = [], None
+    try:
+        before = [(blas, blas.get_num_threads() or 1) for blas in _libraries()]
+        for blas, _ in before:
+            blas.set_num_threads(1)
+        helpers = max((count for _, count in before), default=1) - 1
+        if wanted and helpers:
+            pool = ThreadPoolExecutor(helpers)
+            _this_thread.team = (pool, helpers)
+        yield
+    finally:
+        _this_thread.team = None
+        for blas, count in before:
+            blas.set_num_threads(count)
+        _blas_is_held.release()
+        if pool:
+            pool.shutdown()
 
 
 def spread(work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:

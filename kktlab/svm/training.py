@@ -30,6 +30,7 @@ class Pair:
     primal_objective: float
     dual_objective: float
     violation: float
+    tolerance: float
     converged: bool
     steps: int
 
@@ -53,12 +54,11 @@ class Training:
     support: Array  # the support vectors' rows
     pairs: list[Pair]
 
-    def certificate(
-        self, X: Points, classes: Array, C: Array, tol: float, convex: bool
-    ) -> Certificate:
+    def certificate(self, X: Points, classes: Array, C: Array, convex: bool) -> Certificate:
         """Check each pair, from what the classifier now makes of the training rows."""
         n, parts = len(C), []
         values = self.classifier.values(X)
+        tol = max(pair.tolerance for pair in self.pairs)
         for (first, second), pair, f in zip(
             self.classifier.pairs, self.pairs, values.T, strict=True
         ):
@@ -103,10 +103,8 @@ def train(
     def train_pair(p: int) -> Pair:
         return _train_pair(gram, *duels[p], C, settings, start.pairs[p] if start else None)
 
-    with own_threads():
-        small = len(C) * 2 / len(members) <= FEW_POINTS  # threads would only get in the way
-        tasks = range(len(duels))
-        pairs = [train_pair(p) for p in tasks] if small else spread(train_pair, tasks)
+    with own_threads(wanted=len(C) * 2 / len(members) > FEW_POINTS):
+        pairs = spread(train_pair, range(len(duels)))
 
     support, counts, coefficients = _gather(pairs, classes, len(members))
     vectors = pick(X, support) if kernel else np.empty((0, 0))
@@ -126,7 +124,7 @@ def _train_pair(
     rows = side.nonzero()[0]
     y, C = side[rows], C[rows]
     gram = gram if len(rows) == len(side) else gram.among(rows)
-    hard = C == np.inf
+    hard = np.isinf(C)
     if hard.any():
         found = solve_hard(gram, y, C, settings, rows)
         C = np.where(hard, 0, C)
@@ -139,7 +137,7 @@ def _train_pair(
     beta, shortfall = found.beta, y * (found.g - found.b)  # the second is 1 − y·f(x)
     slacks = np.where((shortfall > NEGLIGIBLE_SLACK) & ~hard, shortfall, 0)
     squared_norm = float(beta @ (y - found.g))
-    listed = ((beta != 0) | (slacks != 0)).nonzero()[0]
+    listed = np.logical_or(beta, slacks).nonzero()[0]
     return Pair(
         rows[listed],
         beta[listed],
@@ -149,6 +147,7 @@ def _train_pair(
         primal_objective=squared_norm / 2 + float(C @ slacks),
         dual_objective=float(y @ beta) - squared_norm / 2,
         violation=found.violation,
+        tolerance=found.tolerance,
         converged=found.converged,
         steps=found.steps,
     )

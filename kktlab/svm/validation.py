@@ -1,5 +1,6 @@
 """Check the estimator's parameters and data, and say what is wrong in a DataError."""
 
+import math
 from collections.abc import Callable, Mapping
 from numbers import Integral, Real
 from typing import Any
@@ -16,7 +17,7 @@ from kktlab.svm.kernels import KERNELS
 
 
 def _number(value: Any) -> bool:
-    return isinstance(value, float | int | Real) and bool(abs(value) < np.inf)
+    return isinstance(value, float | int | Real) and math.isfinite(value)
 
 
 def _one_of(value: Any, *names: str) -> bool:
@@ -24,13 +25,16 @@ def _one_of(value: Any, *names: str) -> bool:
 
 
 _RULES: dict[str, tuple[Callable[[Any], Any], str]] = {
-    "C": (lambda C: isinstance(C, float | int | Real) and C > 0, "a positive number, or inf"),
+    "C": (
+        lambda C: (_number(C) and C > 0) or (np.isscalar(C) and math.inf == C),
+        "a positive number, or inf",
+    ),
     "kernel": (
         lambda kernel: callable(kernel) or _one_of(kernel, *KERNELS, "precomputed"),
         f"one of {', '.join(KERNELS)}, precomputed, or a function",
     ),
     "degree": (
-        lambda p: isinstance(p, int | Integral) and 0 <= p <= 1000,
+        lambda p: isinstance(p, int | Integral) and 0 <= int(p) <= 1000,
         "a whole number from 0 to 1000",
     ),
     "gamma": (
@@ -44,7 +48,7 @@ _RULES: dict[str, tuple[Callable[[Any], Any], str]] = {
         lambda given: given is None or isinstance(given, Mapping) or _one_of(given, "balanced"),
         "a dict of weights, 'balanced' or None",
     ),
-    "max_iter": (lambda n: isinstance(n, int | Integral) and n >= -1, "a whole number, or -1"),
+    "max_iter": (lambda n: isinstance(n, int | Integral) and int(n) >= -1, "a whole number, or -1"),
     "decision_function_shape": (lambda shape: _one_of(shape, "ovr", "ovo"), "'ovr' or 'ovo'"),
     "solver": (lambda name: _one_of(name, "auto", "primal", "dual"), "'auto', 'primal' or 'dual'"),
 }
@@ -112,7 +116,7 @@ def class_weights(given: Any, labels: Array, totals: Array) -> Array:
         return np.ones(len(labels))
     if given == "balanced":
         present = totals > 0
-        return np.divide(totals[present].mean(), totals, out=np.zeros(len(totals)), where=present)
+        return np.where(present, totals[present].mean() / np.where(present, totals, 1), 0)
     names = labels.tolist()
     strangers = [key for key in given if key not in names]
     if strangers and not all(name in given for name in names):

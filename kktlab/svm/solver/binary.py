@@ -1,11 +1,12 @@
 """Solve one two-class problem: get near the answer by a fast method, then finish in float64.
 
-    few points                Newton's method alone (newton.py)
+    few points                a guess, or a few steps of SMO in NumPy (plain_smo.py)
     linear, few features      an interior-point method on the primal (interior.py)
     linear, sparse            coordinate ascent on the dual (coordinate.py)
     anything else             SMO in float32 (smo.py) on working sets (decomposition.py)
 
-Whichever ran, the verdict on convergence rests on a gradient computed afresh in float64.
+Newton's method (newton.py) then makes the answer exact, and the verdict on convergence rests on
+a gradient computed afresh.
 The modules that need Numba are imported where they are used, so small fits never load it.
 """
 
@@ -16,9 +17,10 @@ import numpy as np
 
 from kktlab.svm.arrays import Array
 from kktlab.svm.gram import Gram, LinearGram
-from kktlab.svm.solver.dual import EPSILON, Budget, Dual
+from kktlab.svm.solver.dual import Budget, Dual
 from kktlab.svm.solver.interior import solve_primal
 from kktlab.svm.solver.newton import active_set, guess_and_solve
+from kktlab.svm.solver.plain_smo import plain_smo
 
 FEW_POINTS = 300
 FEW_FEATURES = 600
@@ -49,6 +51,7 @@ class Solution:
     b: float
     g: Array
     violation: float
+    tolerance: float  # tol, plus an allowance for rounding
     converged: bool
     steps: int
 
@@ -65,26 +68,38 @@ def solve(
         dual.beta[:] = start
         dual.g -= (gram if n <= FEW_POINTS else gram.rough()).times(start[support], support)
     if n <= FEW_POINTS and settings.solver != "primal":
-        _solve_whole(gram.whole(), y, dual, tol, budget)
+        _solve_whole(gram, y, dual, tol, budget)
     else:
         _get_near(gram, y, dual, settings, budget)
         _finish(gram, y, dual, settings, budget)
 
     least, greatest = dual.interval()
-    violation, weighted = max(least - greatest, 0), dual.beta * gram.magnitudes
+    violation, rounding = max(least - greatest, 0), dual.rounding(gram.magnitudes)
+    tolerance = tol + min(rounding, _WORST_ROUNDING)
+    converged = max(violation, rounding / 8) <= tolerance and dual.is_balanced()
     b = (least + greatest) / 2
-    rounding = 8 * EPSILON * np.sqrt(weighted @ weighted) * gram.magnitudes
-    rounding = rounding.max(where=np.abs(dual.g - b) <= violation + rounding, initial=0)
-    converged = violation <= tol + rounding and rounding <= max(tol, _WORST_ROUNDING)
-    return Solution(dual.beta, b, dual.g, violation, bool(converged), budget.spent)
+    return Solution(dual.beta, b, dual.g, violation, tolerance, converged, budget.spent)
 
 
-def _solve_whole(K: Array, y: Array, dual: Dual, tol: float, budget: Budget) -> None:
-    for _ in range(_FINISHES):
+def _solve_whole(gram: Gram, y: Array, dual: Dual, tol: float, budget: Budget) -> None:
+    K = gram.whole()
+    # A linear kernel's matrix has too low a rank for a bold guess to come off.
+    if isinstance(gram, LinearGram) or not guess_and_solve(K, dual, _borderline(K, y), tol, budget):
+        plain_smo(K, dual, 0.1, 2 * len(K), budget)
         _exactly(K, dual, tol, budget)
+    for remaining in reversed(range(_FINISHES)):
+        dual.snap(gram.magnitudes)
         dual.g = y - K @ dual.beta
-        if dual.violation() <= tol:
+        if dual.violation() <= tol or not remaining:
             return
+        _exactly(K, dual, _attainable(tol, dual, gram.magnitudes), budget)
+
+
+def _borderline(K: Array, y: Array) -> Array:
+    """Guess the support vectors: the third of the points that lean most to the other class."""
+    share = 1 / (len(y) + y * y.sum())  # so that each class adds up to ½
+    f = K @ (y * share)
+    return np.asarray((y * (f - f @ share)).argsort()[: len(y) // 3 + 2])
 
 
 def _get_near(gram: Gram, y: Array, dual: Dual, settings: Settings, budget: Budget) -> None:
@@ -109,23 +124,36 @@ def _get_near(gram: Gram, y: Array, dual: Dual, settings: Settings, budget: Budg
 
 def _finish(gram: Gram, y: Array, dual: Dual, settings: Settings, budget: Budget) -> None:
     """Recompute the gradient wherever rounding could matter, and mend what that shows up."""
-    # Slacks and objective values come from the gradient at the support vectors.
-    wanted = np.full(len(y), settings.tol < ROUGH_TOL)
-    float32_error = np.finfo(np.float32).eps * gram.magnitudes
-    doubt = ROUGH_TOL + 2 * float32_error * (np.abs(dual.beta) @ gram.magnitudes)
-    for remaining in reversed(range(_FINISHES + 1)):
+    tol, sizes = settings.tol, gram.magnitudes
+
+    def refresh(rows: Array) -> Array:
+        support, before = dual.beta.nonzero()[0], dual.g[rows]
+        dual.g[rows] = y[rows] - gram.times(dual.beta[support], support, rows)
+        return np.asarray(np.abs(dual.g[rows] - before))
+
+    doubt = ROUGH_TOL + 2 * np.finfo(np.float32).eps * sizes * (np.abs(dual.beta) @ sizes)
+    error = 0.0  # the largest seen in a gradient, for a point of magnitude 1
+    for remaining in reversed(range(_FINISHES)):
+        dual.snap(sizes)
         at_least, at_most = dual.demands()
         near = (at_least + doubt >= at_most.min()) | (at_most - doubt <= at_least.max())
-        rows = (near | (wanted & (dual.beta != 0))).nonzero()[0]
-        support = dual.beta.nonzero()[0]
-        dual.g[rows] = y[rows] - gram.times(dual.beta[support], support, rows)
-        wanted[rows] = False
-        if dual.violation() <= settings.tol or not remaining:
-            return
+        rows = near.nonzero()[0]
+        error = max(error, (refresh(rows) / (sizes[rows] + 1e-200)).max(initial=0))
+        if dual.violation() <= tol or not remaining:
+            break
         from kktlab.svm.solver.decomposition import Decomposition
 
         precise = Decomposition(_precisely, 64, 0, settings.largest_working_set, budget)
-        precise.solve(gram, dual, settings.tol)
+        precise.solve(gram, dual, _attainable(tol, dual, sizes))
+    # The other support vectors give the slacks and the objective.
+    inexact = (tol < ROUGH_TOL) | (error * sizes > tol / 4)
+    rows = (inexact & ~near & (dual.beta != 0)).nonzero()[0]
+    if len(rows):
+        refresh(rows)
+
+
+def _attainable(tol: float, dual: Dual, magnitudes: Array) -> float:
+    return max(tol, min(dual.rounding(magnitudes) / 4, _WORST_ROUNDING))
 
 
 def _roughly(gram: Gram, dual: Dual, tol: float, enough: float, budget: Budget) -> bool:
@@ -137,14 +165,17 @@ def _roughly(gram: Gram, dual: Dual, tol: float, enough: float, budget: Budget) 
 
 def _precisely(gram: Gram, dual: Dual, tol: float, enough: float, budget: Budget) -> bool:
     """Solve a working set in float64, by the quickest method that works."""
-    K = gram.whole()
+    K, before = gram.whole(), dual.violation()
     if len(K) <= _CHEAP_TO_FACTORISE or not _refine(K, dual, tol, budget):
         _exactly(K, dual, tol / 2, budget)
-    return True
+    return dual.violation() <= max(tol, before / 2)
 
 
 def _exactly(K: Array, dual: Dual, tol: float, budget: Budget) -> None:
-    if not (guess_and_solve(K, dual, tol, budget) or active_set(K, dual, tol, budget)):
+    if not (
+        guess_and_solve(K, dual, dual.free.nonzero()[0], tol, budget)
+        or active_set(K, dual, tol, budget)
+    ):
         _refine(K, dual, tol, budget)  # K is indefinite, but SMO still climbs to a KKT point
 
 

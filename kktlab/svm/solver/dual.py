@@ -61,6 +61,21 @@ class Dual:
         least, greatest = self.interval()
         return least - greatest
 
+    def is_balanced(self) -> bool:
+        return bool(abs(self.beta.sum()) <= 1e-9 * np.abs(self.beta).max())
+
+    def rounding(self, magnitudes: Array) -> float:
+        """Return a generous estimate of float64's error in g, at the support vectors."""
+        terms = self.beta * magnitudes
+        return float(8 * EPSILON * (terms @ terms) ** 0.5 * (magnitudes * (terms != 0)).max())
+
+    def snap(self, magnitudes: Array) -> None:
+        """Put on its bound each βᵢ that only rounding keeps off it. The caller must update g."""
+        harmless = 1e-11 / (magnitudes * magnitudes.max() + 1e-200)  # to the gradient
+        hair = np.minimum(1e-12 * np.abs(self.beta).max(), harmless)
+        np.copyto(self.beta, self.low, where=self.beta - self.low <= hair)
+        np.copyto(self.beta, self.high, where=self.high - self.beta <= hair)
+
     def rebalance(self, excess: float) -> None:
         """Take `excess` off Σβ, from the free variables first. The caller must update g."""
         room = self.beta - self.low if excess > 0 else self.high - self.beta

@@ -5,6 +5,7 @@ is raised until that happens. Classes cannot be separated exactly when their con
 and a point in both hulls is the witness.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -32,11 +33,14 @@ class InseparableError(DataError):
 def solve_hard(gram: Gram, y: Array, C: Array, settings: Settings, rows: Array) -> Solution:
     """Solve with some or all of C infinite. `rows` are the points' numbers, for the witness."""
     hard = np.isinf(C).nonzero()[0]
-    if np.ptp(y[hard]):
-        find = _common_point if isinstance(gram, LinearGram) else _common_row
-        weights = find(gram.among(hard), y[hard])
+    linear = isinstance(gram, LinearGram)
+
+    def refuse_if(find: Callable[[Gram, Array], Array | None]) -> None:
+        weights = find(gram.among(hard), y[hard]) if np.ptp(y[hard]) else None
         if weights is not None:
             raise _inseparable(rows[hard], y[hard], weights, 0.0)
+
+    refuse_if(_common_row)
     unit = 1 / (np.mean(gram.magnitudes**2) or 1)  # the size of a typical multiplier
     steps = 0
     for bound in unit * np.array([1e3, 1e6, 1e9, 1e12, 1e15]):
@@ -46,6 +50,8 @@ def solve_hard(gram: Gram, y: Array, C: Array, settings: Settings, rows: Array) 
             return replace(found, steps=steps)
         if 0 <= settings.max_iter <= steps:
             return replace(found, steps=steps, converged=False)
+        if linear and bound == unit * 1e6:  # separable data has nearly always been solved by now
+            refuse_if(_common_point)
         if not found.converged:
             break
     weights = 2 * np.abs(found.beta) / np.abs(found.beta).sum()

@@ -14,67 +14,77 @@ from kktlab.svm.solver.dual import EPSILON, Budget, Dual
 
 _GUESSES = 15
 _ROUNDS = 60
-_RIDGE = 1e-13  # added to K's diagonal, in proportion, so that a singular K can be factorised
+_RIDGE = 1e-13
 
 
-def guess_and_solve(K: Array, dual: Dual, tol: float, budget: Budget) -> bool:
+def guess_and_solve(K: Array, dual: Dual, free: Array, tol: float, budget: Budget) -> bool:
     """Try the semismooth Newton method. If it fails, return False and leave `dual` as it was.
 
     Solve for the free multipliers as if they had no box. Pin those that left it, release the
     pinned ones whose points ask for another b, and solve again.
     """
-    beta, g, low, high = dual.beta, dual.g, dual.low, dual.high
-    least, greatest = dual.interval()
-    b, total = (least + greatest) / 2, beta.sum()
-    faults = len(beta) + 1
+    start, low, high, ridge = dual.beta, dual.low, dual.high, _ridge(K)
+    beta, total, faults = start.copy(), start.sum(), len(start)
     for guess in range(min(_GUESSES, budget.left)):
-        budget.spent += 1
-        pull = g - b
-        inside = ((beta > low) | (pull > tol / 2)) & ((beta < high) | (pull < -tol / 2))
-        trial = np.minimum(np.maximum(beta, low), high)
-        free = (inside & (trial == beta)).nonzero()[0]
         if not len(free):
             return False
+        budget.spent += 1
         rows = K.take(free, axis=0)
         sides = np.ones((2, len(free)))
-        sides[0] = g[free] - rows @ (trial - beta)
-        _, solved, failed = dposv(_ridged(rows.take(free, axis=1)), sides.T, 1, 1, 1)
+        sides[0] = dual.g[free] - rows @ (beta - start)
+        _, solved, failed = dposv(_face(rows, free, ridge), sides.T, 1, 1, 1)
         if failed:
             return False
         towards_g, towards_one = solved.sum(axis=0)
-        b = (towards_g + trial.sum() - total) / towards_one
-        trial[free] += solved[:, 0] - b * solved[:, 1]
-        beta, g = trial, dual.g - K @ (trial - dual.beta)
-        outside = np.count_nonzero((beta < low) | (beta > high))
-        if not outside and Dual(beta, g, low, high).violation() <= tol:
+        beta[free] += solved @ (1, (total - beta.sum() - towards_g) / towards_one)
+        g = dual.g - K @ (beta - start)
+        b = g[free[0]]
+
+        boxed = np.minimum(np.maximum(beta, low), high)
+        complains = np.where(g > b, boxed < high, boxed > low) & (np.abs(g - b) > tol / 2)
+        strayed = boxed != beta
+        beta, last_faults, faults = boxed, faults, int(np.count_nonzero(complains | strayed))
+        if not faults:
+            # A matrix that is nearly singular may have given an answer that only looks right.
+            balanced = abs(beta.sum() - total) <= 1e-13 * np.abs(beta).max()
+            if not (balanced and np.abs(g[free] - b).max() <= tol / 2):
+                return False
             dual.beta[:], dual.g[:] = beta, g
             return True
-        if guess > 2 and outside > faults:
+        if guess > 1 and faults > max(last_faults, 4):
             return False
-        faults = max(outside, 4)
+        free = (complains | ((low < beta) & (beta < high))).nonzero()[0]
     return False
 
 
 def active_set(K: Array, dual: Dual, tol: float, budget: Budget) -> bool:
     """Climb from face to face of the box. Return False if K turns out to be indefinite."""
-    for _ in range(_ROUNDS):
+    ridge, stuck = _ridge(K), False
+    for _ in range(20 + 2 * len(K)):
         at_least, at_most = dual.demands()
         least, greatest = at_least.max(), at_most.min()
         if least - greatest <= tol or not budget.left:
             break
         budget.spent += 1
+        # Work on the free multipliers and the few whose points complain most about b.
         free = dual.free
-        b = dual.g[free].mean() if free.any() else (least + greatest) / 2
+        count = np.count_nonzero(free)
+        b = dual.g[free].mean() if count else (least + greatest) / 2
         complaint = np.where(free, np.inf, np.maximum(at_least - b, b - at_most))
-        complaint[[at_least.argmax(), at_most.argmin()]] = np.inf
-        face = np.argsort(-complaint)[: np.count_nonzero(complaint > 0)]
+        worst = np.array([at_least.argmax(), at_most.argmin()])
+        complaint[worst] = np.inf
+        size = min(np.count_nonzero(complaint > 0), count + 6 + count // 4)
+        # At a corner a step may be blocked at once. The worst pair alone can always move.
+        face = worst if stuck else np.argsort(-complaint)[:size]
         rows = K.take(face, axis=0)
-        L, failed = dpotrf(_ridged(rows.take(face, axis=1)), 1, 0, 1)
+        L, failed = dpotrf(_face(rows, face, ridge), 1, 0, 1)
         if failed:
             return False
         part = dual.part(face)
         _walk(L, part.beta, part.g - b, part.low, part.high)
-        dual.g -= (part.beta - dual.beta[face]) @ rows
+        change = part.beta - dual.beta[face]
+        stuck = not stuck and np.abs(change).max() <= _RIDGE * np.abs(part.beta).max()
+        dual.g -= change @ rows
         dual.beta[face] = part.beta
     return True
 
@@ -112,8 +122,19 @@ def _walk(L: Array, beta: Array, g: Array, low: Array, high: Array) -> None:
     np.clip(beta, low, high, out=beta)
 
 
-def _ridged(K: Array) -> Array:
-    """Return the symmetric K, overwritten with a ridge, in the order that LAPACK likes."""
-    diagonal = K.reshape(-1)[:: len(K) + 1]
-    diagonal += _RIDGE * diagonal + EPSILON * (diagonal.mean() or 1)
-    return K.T
+def _ridge(K: Array) -> Array:
+    """Return a little to add to K's diagonal, so that a singular K can be factorised."""
+    diagonal = K.diagonal()
+    return np.asarray(_RIDGE * diagonal + EPSILON * (diagonal.max() or 1))
+
+
+def _face(rows: Array, face: Array, ridge: Array) -> Array:
+    """Return K[face, face], given those rows of K, made ready to factorise.
+
+    While Σβ is fixed, adding a constant to every entry changes only b. It makes the matrix
+    definite in the one direction, (1, ..., 1), in which centring the data left it singular.
+    """
+    square = rows.take(face, axis=1)
+    square += abs(square.trace()) / len(face) ** 2
+    square.reshape(-1)[:: len(face) + 1] += ridge[face]
+    return square.T

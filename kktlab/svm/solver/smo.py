@@ -4,7 +4,6 @@ The pair is chosen by the second-order rule of Fan, Chen and Lin (2005). Both pa
 points are in float32 and have no branches, so that the compiler can vectorise them.
 """
 
-import numpy as np
 from numpy import float32, int32
 
 from kktlab.svm.arrays import Array
@@ -45,7 +44,7 @@ def _steps(
             g[k] -= step * (Ki[k] - Kj[k]) + shift
             best = max(best, _key(g[k] - cannot_rise[k], k))
         b += shift
-        i = best & _INDEX
+        i = int(best & _INDEX)
         if K.place[i] < 0:
             fill(K, i)
         Ki, Kii, gi = K.store[K.place[i]], diagonal[i], g[i] - cannot_rise[i]
@@ -56,7 +55,7 @@ def _steps(
             gap = max(gi - g[k] - cannot_fall[k], float32(0))
             best = max(best, _key(gap * gap / _curvature(Kii, diagonal[k], Ki[k]), k))
             widest = max(widest, float32(gap).view(int32))
-        j, violation = best & _INDEX, int32(widest).view(float32)
+        j, violation = int(best & _INDEX), int32(widest).view(float32)
         if violation <= (tol if 2 * steps < n else enough) or best <= _INDEX or steps == limit:
             break
         if K.place[j] < 0:
