@@ -19,6 +19,7 @@ from kktlab.model.statement import Sense, Statement
 if TYPE_CHECKING:
     from kktlab.solve.extrema import Extrema
     from kktlab.solve.solution import Solution
+    from kktlab.verify import Verdict
 
 
 @dataclass(frozen=True, repr=False)
@@ -82,6 +83,22 @@ class Problem(Explained):
         lowest = Problem(replace(self.statement, sense="min")).solve(time_limit / 2, **options)
         highest = Problem(replace(self.statement, sense="max")).solve(deadline.remaining, **options)
         return Extrema(lowest, highest)
+
+    def verify(
+        self,
+        answer: Any,
+        time_limit: float = 10,
+        *,
+        convention: str = "standard",
+        hints: bool = False,
+    ) -> "Verdict":
+        """Check a hand answer, such as "x = 1/2, y = 0.5, mu = 1", "unbounded" or a dict.
+
+        With `hints`, the verdict says what is wrong but not what the answer is.
+        """
+        from kktlab.verify import Checker
+
+        return Checker(self._written_out(convention), time_limit, hints).verify(answer)
 
     def document(self) -> Document:
         return Document((posed(self.statement),))
