@@ -1,0 +1,156 @@
+"""Two variables: the feasible set, the constraints and the level curves, computed but not drawn."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from kktlab.model.values import approximate
+from kktlab.plot.curves import extent, joined, kept, level_curve, zero_curve
+from kktlab.plot.fields import Floats, excess, finite, length, satisfied, settle
+from kktlab.plot.scene import Limit, Scene
+from kktlab.solve.continua import Continuum
+
+_CELLS = 220
+_LEVELS = 9
+
+
+@dataclass(frozen=True)
+class Boundary:
+    limit: Limit
+    curve: Floats
+    feasible: Floats  # the part of the curve at which every other condition holds
+
+
+@dataclass(frozen=True)
+class Plane:
+    scene: Scene
+
+    @cached_property
+    def grid(self) -> Floats:
+        marks = self.scene.marks
+        cusps = [m for m in marks if m.point.irregularity] or marks
+        return self.scene.window.grid(_CELLS, cusps[0].place if cusps else None)
+
+    @cached_property
+    def depth(self) -> Floats:
+        """On the grid, about how far inside the feasible region each point is; negative outside."""
+        scene = self.scene
+        conditions = [c for c in scene.program.conditions if scene.space(c.gap).varies]
+        worst = np.full(self.grid.shape[:2], -1.0)
+        if scene.solution.status == "infeasible" or any(c.op == "=" for c in conditions):
+            return worst
+        for condition in conditions:
+            if condition.op != "!=":
+                # Where one condition is undefined, a condition of the domain is broken.
+                distance = excess(scene.space, condition, self.grid, scene.window.unit)
+                worst = np.fmax(worst, distance)
+        return np.asarray(-worst.clip(-1, 1))
+
+    @property
+    def has_area(self) -> bool:
+        return bool((self.depth > 1e-9).any())
+
+    @cached_property
+    def boundaries(self) -> list[Boundary]:
+        curves = [
+            zero_curve(self.scene.space, k.relation.gap, self.grid) for k in self.scene.limits
+        ]
+        return [
+            Boundary(limit, curve, self._feasible_part(curve, limit))
+            for limit, curve in zip(self.scene.limits, curves, strict=True)
+        ]
+
+    def _feasible_part(self, curve: Floats, own: Limit | None = None) -> Floats:
+        scene = self.scene
+        others = [c for c in scene.program.conditions if not own or c.gap != own.relation.gap]
+        holds = satisfied(scene.space, others, curve, scene.window.unit)
+        return kept(curve, holds & (scene.solution.status != "infeasible"))
+
+    @cached_property
+    def feasible_curve(self) -> Floats:
+        """The parts of the feasible set that have length but no area."""
+        closed = [b.feasible for b in self.boundaries if not b.limit.relation.is_strict]
+        curve = joined(closed)
+        if self.has_area:
+            curve = kept(curve, ~self._is_near(curve, self.grid[self.depth > 1e-9], 10))
+        return curve if extent(curve, self.scene.window.unit) > 0.02 else curve[:0]
+
+    @cached_property
+    def feasible_dots(self) -> Floats:
+        """Feasible points that lie in no region and on no curve that the grid has found."""
+        scene, window = self.scene, self.scene.window
+        if scene.solution.status == "infeasible":
+            return np.empty((0, 2))
+        starts = window.grid(14).reshape(-1, 2)
+        found = settle(scene.space, scene.program.conditions, starts, window.unit)
+        found = np.vstack([found, *(mark.place for mark in scene.marks)])
+        found = found[window.holds(found)]
+        edges = [finite(b.feasible) for b in self.boundaries if self.has_area]
+        drawn = np.vstack([self.grid[self.depth > 1e-9], finite(self.feasible_curve), *edges])
+        found = found[~self._is_near(found, drawn, 4)]
+        return found[np.unique(self._cell(found), axis=0, return_index=True)[1]]
+
+    def _cell(self, points: Floats) -> np.ndarray[tuple[int, ...], np.dtype[np.int_]]:
+        window = self.scene.window
+        return (np.nan_to_num((points - window.low) / window.size).clip(0, 1) * _CELLS).astype(int)
+
+    def _is_near(self, points: Floats, others: Floats, cells: int) -> np.ndarray:
+        taken = np.zeros((_CELLS + 2, _CELLS + 2), int)
+        taken[tuple(self._cell(others).T + 1)] = 1
+        total = taken.cumsum(0).cumsum(1)
+        (x0, y0), (x1, y1) = (
+            (self._cell(points) + k).clip(0, _CELLS + 1).T for k in (-cells, cells)
+        )
+        return np.asarray(total[x1, y1] - total[x0, y1] - total[x1, y0] + total[x0, y0] > 0)
+
+    @cached_property
+    def optimal_curve(self) -> Floats:
+        scene = self.scene
+        if scene.level is None or not scene.f.varies:
+            return np.empty((0, 2))
+        if scene.level == 0:
+            return zero_curve(scene.space, scene.f.expr, self.grid)
+        return level_curve(scene.f, scene.level, self.grid)
+
+    @cached_property
+    def level_curves(self) -> dict[float, Floats]:
+        grid = self.scene.window.grid(_CELLS // 2)
+        f = self.scene.f
+        return {level: level_curve(f, level, grid) for level in levels(f(grid), self.scene.level)}
+
+    @cached_property
+    def continua(self) -> list[tuple[Floats, bool]]:
+        """Each curve of candidates, and whether it is optimal."""
+        scene = self.scene
+        best = [p.height for p in scene.solution.optimizers[:1] if scene.is_proved]
+        found = [(self._traced(s), s.samples[0].height in best) for s in scene.solution.continua]
+        return [pair for pair in found if extent(pair[0], scene.window.unit) > 0.02]
+
+    def _traced(self, continuum: Continuum) -> Floats:
+        space, unit = self.scene.space, self.scene.window.unit
+        relations = [*continuum.relations, *self.scene.program.conditions]
+        equations = [r for r in relations if r.op == "=" and space(r.gap).varies]
+        curve = joined([zero_curve(space, r.gap, self.grid) for r in equations[:2]])
+        level = approximate(continuum.samples[0].objective)
+        slope = length(self.scene.f.gradient(curve) * unit)
+        is_level = np.isclose(
+            self.scene.f(curve), level, rtol=1e-9, atol=1e-7 * np.nan_to_num(slope) + 1e-12
+        )
+        return kept(curve, satisfied(space, relations, curve, unit) & is_level)
+
+
+def levels(values: Floats, picked: float | None) -> list[float]:
+    """Return round values whose level curves cut the picture into bands of about equal area."""
+    values = np.sort(values[np.isfinite(values)])
+    if not len(values) or values[-1] - values[0] <= 1e-12 * np.abs(values).max():
+        return []
+    shares = np.linspace(0, 1, _LEVELS + 2) ** 1.25
+    if picked is not None and values[0] < picked < values[-1]:
+        own = np.searchsorted(values, picked) / len(values)
+        shares = shares[(np.abs(shares - own) > 0.035) | (shares % 1 == 0)]
+    rough = np.quantile(values, shares)
+    gaps = np.minimum(np.diff(rough)[:-1], np.diff(rough)[1:])
+    pairs = zip(rough[1:-1], gaps, strict=True)
+    found = {round(float(v), -int(np.floor(np.log10(gap * 0.7)))) + 0.0 for v, gap in pairs if gap}
+    return sorted(found - {picked})

@@ -1,0 +1,214 @@
+"""What a picture of a solution may say: the names in it, its marked points and its title."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from kktlab.document import Inline, Math, listing, say
+from kktlab.errors import DataError
+from kktlab.model.expr import Expr, Symbol
+from kktlab.model.statement import Relation
+from kktlab.model.values import Value, approximate
+from kktlab.plot.fields import Field, Floats, Space
+from kktlab.plot.style import CONSTRAINT_COLOURS, GREY, plain
+from kktlab.plot.window import Window, frame
+from kktlab.solve.case_table import objective_symbol
+from kktlab.solve.phrases import ABOUT, EQUALS, bracketed, closed_form, joined, rounded
+from kktlab.solve.point import Kind, Point
+from kktlab.solve.program import Program
+from kktlab.solve.solution import Solution, Status
+
+_MOST_MARKS = 40
+_MOST_SPELT_OUT = 8  # with more constraints than this, the slack ones go by number alone
+_LONGEST_LABEL = 44  # characters
+_LONGEST_NUMBER = 10
+
+
+@dataclass(frozen=True)
+class Mark:
+    place: Floats
+    point: Point
+    is_best: bool
+    meaning: str
+
+    @property
+    def kind(self) -> Kind:
+        return self.point.kind
+
+
+@dataclass(frozen=True)
+class Limit:
+    """A constraint as the user wrote it, or a condition of the domain, which has no name."""
+
+    relation: Relation
+    name: Symbol | None
+    label: Inline
+    colour: str
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A solution seen along some of its variables. `extra` points must be in view as well."""
+
+    solution: Solution
+    space: Space
+    given_window: Sequence[float] | None = None
+    extra: Sequence[Floats] = field(default=())
+
+    @property
+    def program(self) -> Program:
+        return self.solution.program
+
+    @property
+    def f(self) -> Field:
+        return self.space(self.program.statement.objective)
+
+    @cached_property
+    def f_name(self) -> Expr:
+        return objective_symbol(self.program)
+
+    @cached_property
+    def g_name(self) -> str:
+        taken = {str(s)[0] for s in (*self.program.variables, self.f_name)}
+        return next((letter for letter in "ghcq" if letter not in taken), "g")
+
+    @cached_property
+    def window(self) -> Window:
+        size = len(self.space.axes)
+        if self.given_window is not None:
+            return Window.given(self.given_window, size)
+        chief = [*self.extra, *(m.place for m in self.marks if m.is_best)]
+        others = [m.place for m in self.marks if not m.is_best]
+        return frame(
+            self.program, self.space, *(np.reshape(p, (-1, size)) for p in (chief, others))
+        )
+
+    def place(self, point: Point) -> Floats:
+        return np.array([approximate(point.at(x)) for x in self.space.axes])
+
+    @cached_property
+    def marks(self) -> list[Mark]:
+        """The optimisers and then the other candidates, as far as they lie in the slice."""
+        best = self.solution.optimizers
+        others = [p for p in self.solution.candidates if not any(map(p.coincides_with, best))]
+        held = self.space.held.items()
+        points = [p for p in (*best, *others) if all(approximate(p.at(x)) == v for x, v in held)]
+        return [self._mark(p, any(p is b for b in best)) for p in points[:_MOST_MARKS]]
+
+    def _mark(self, point: Point, is_best: bool) -> Mark:
+        if is_best:
+            meaning = f"global {self.program.goal}" if self.is_proved else "best point found"
+        elif point.kind is Kind.UNDETERMINED:
+            meaning = "candidate of unknown kind"
+        else:
+            meaning = "neither minimum nor maximum" if point.kind is Kind.SADDLE else point.kind
+        if point.irregularity:
+            meaning += f" ({point.irregularity})"
+        return Mark(self.place(point), point, is_best, meaning)
+
+    @property
+    def is_proved(self) -> bool:
+        return self.solution.status is Status.OPTIMAL
+
+    @property
+    def best(self) -> Mark | None:
+        return next((mark for mark in self.marks if mark.is_best), None)
+
+    @cached_property
+    def level(self) -> float | None:
+        """The value of f that is picked out: the optimum, the best found or the bound."""
+        value = np.nan if self.solution.optimum is None else approximate(self.solution.optimum)
+        return value if np.isfinite(value) else None
+
+    @property
+    def level_label(self) -> Inline:
+        return stated(self.f_name, self.solution.optimum)
+
+    @cached_property
+    def limits(self) -> list[Limit]:
+        typed = [c.relation for c in self.program.statement.constraints]
+        active = self.best.point.active if self.best else ()
+        in_view = [r for r in typed if self.space(r.gap).varies]
+        limits = []
+        for k, relation in enumerate(in_view):
+            name = Symbol(f"{self.g_name}{typed.index(relation) + 1 if typed[1:] else ''}")
+            is_spelt = len(in_view) <= _MOST_SPELT_OUT or relation in active
+            is_spelt &= len(plain(relation)) <= _LONGEST_LABEL
+            label = say("{}:  {}", name, relation) if is_spelt else name
+            colour = CONSTRAINT_COLOURS[k % len(CONSTRAINT_COLOURS)]
+            limits.append(Limit(relation, name, label, colour))
+        drawn = {r.gap for r in typed}
+        for relation in self.program.domain:
+            if relation.gap not in drawn and self.space(relation.gap).varies:
+                drawn.add(relation.gap)
+                words = say("domain: {}", relation)
+                label = words if len(plain(words)) <= _LONGEST_LABEL else "edge of the domain"
+                limits.append(Limit(relation, None, label, GREY))
+        return limits
+
+    @property
+    def task(self) -> Inline:
+        statement = self.program.statement
+        verb = {"min": "minimize", "max": "maximize"}[statement.sense]
+        if len(plain(statement.objective)) > 60:
+            return say("{} {}", verb, self.f_name)
+        return say("{} {}", verb, joined(self.f_name.math(), EQUALS, statement.objective.math()))
+
+    @property
+    def outcome(self) -> Inline:
+        """What is known of the optimum, in a few words and no more strongly than it is proved."""
+        goal, is_min = self.program.goal, self.program.direction > 0
+        match self.solution.status:
+            case Status.OPTIMAL:
+                return say("{}: {}", goal.capitalize(), self.level_label)
+            case Status.BEST_FOUND:
+                return say("Best found: {}, not proved to be the {}", self.level_label, goal)
+            case Status.NOT_ATTAINED:
+                bound = "infimum" if is_min else "supremum"
+                return say("No {}: the {}, {}, is not attained", goal, bound, self.level_label)
+            case Status.UNBOUNDED:
+                side = "below" if is_min else "above"
+                return say("No {}: {} is unbounded {}", goal, self.f_name, side)
+            case Status.INFEASIBLE:
+                return "Infeasible: no point satisfies every constraint"
+        return "No feasible point was found, and none was ruled out"
+
+    @property
+    def title(self) -> list[Inline]:
+        if not self.space.held:
+            return [self.task, self.outcome]
+        best = self.best
+        held = [
+            stated(x, best.point.at(x)) if best else say("{} = {}", x, f"{value:.4g}")
+            for x, value in self.space.held.items()
+        ]
+        where = listing(held) if len(held) <= 4 else f"the other {len(held)} variables fixed"
+        through = "" if not best else " through the " + best.meaning.split(" (")[0]
+        return [self.task, self.outcome, say("Slice{}, with {}", through, where)]
+
+    def position(self, point: Point) -> Math:
+        return brief([point.at(x) for x in self.space.axes])
+
+
+def brief(values: Sequence[Value]) -> Math:
+    """Return "(2, 1/2)" or "≈ (1.081, 1.262)": exact only if that is short."""
+    forms = [closed_form(value) for value in values]
+    if all(form is not None and len(plain(form)) <= _LONGEST_NUMBER for form in forms):
+        return bracketed([form.math() for form in forms if form is not None])
+    return joined(ABOUT, bracketed([rounded(value, 4) for value in values]))
+
+
+def stated(name: Expr | Math, value: Value) -> Math:
+    """Return "f = 2" or "f ≈ 3.87"."""
+    number = brief([value])
+    return joined(name.math(), *([] if number.text.startswith("≈") else [EQUALS]), number)
+
+
+def chosen_constraint(program: Program, number: int) -> Relation:
+    """Return the constraint that a user picks by its place in the problem, counting from 1."""
+    constraints = program.statement.constraints
+    if not 1 <= number <= len(constraints):
+        raise DataError(f"There is no constraint {number}: the problem has {len(constraints)}.")
+    return constraints[number - 1].relation

@@ -1,0 +1,162 @@
+"""Three variables: the constraints' surfaces, and the level surface that touches them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from matplotlib.colors import to_rgba
+from matplotlib.patches import Patch
+from mpl_toolkits.mplot3d import proj3d
+from mpl_toolkits.mplot3d.art3d import Poly3DCollection
+
+from kktlab.document import say
+from kktlab.model.statement import Relation
+from kktlab.plot.fields import Floats, excess, finite, length
+from kktlab.plot.gradients import Arrow, arrow_key, arrows, draw_arrow
+from kktlab.plot.labels import Labels
+from kktlab.plot.marks import draw_marks
+from kktlab.plot.meshes import clipped, level_surface, zero_surface
+from kktlab.plot.scene import Limit, Scene
+from kktlab.plot.style import INK, RED, Key
+
+_CELLS = 22
+_PATCH = 0.36  # the radius of the piece of level surface that is shown, as a share of the picture
+_LIGHT = np.array([0.3, -0.5, 0.81])
+
+
+@dataclass(frozen=True)
+class Face:
+    limit: Limit
+    triangles: Floats
+    rims: dict[Limit, Floats]  # the segments along which other constraints meet it
+
+
+def faces(scene: Scene) -> list[Face]:
+    """Return each equality's surface within the inequalities, or else the faces of the solid."""
+    space, window = scene.space, scene.window
+    grid = window.grid(_CELLS)
+    named = [limit for limit in scene.limits if limit.name]
+    equalities = [limit for limit in named if limit.relation.op == "="]
+    is_empty = scene.solution.status == "infeasible"
+    found = []
+    for limit in named if is_empty else equalities or named:
+        triangles, rims = zero_surface(space, limit.relation.gap, grid), {}
+        others = [] if is_empty else [k for k in named if k.relation.gap != limit.relation.gap]
+        for other in sorted(others, key=lambda k: k in equalities):
+            half = Relation(other.relation.standard, "<=")
+            inner, rim = clipped(triangles, partial(excess, space, half, unit=window.unit))
+            triangles = triangles if other in equalities else inner
+            for rest in others:
+                rim = rim[(excess(space, rest.relation, rim, window.unit) < 0.01).all(axis=1)]
+            rims[other] = rim
+        found.append(Face(limit, triangles, rims))
+    return found
+
+
+def touching_surface(scene: Scene) -> tuple[Floats, Floats]:
+    """Return the level surface of the optimum near the optimiser, and the rim of that piece."""
+    if scene.level is None or not scene.f.varies:
+        return np.empty((0, 3, 3)), np.empty((0, 2, 3))
+    window = scene.window
+    centre = scene.best.place if scene.best else window.middle
+    triangles = level_surface(scene.f, scene.level, window.grid(_CELLS))
+    return clipped(triangles, lambda p: length((p - centre) / window.unit) - _PATCH)
+
+
+def draw_solid(ax: Any, scene: Scene) -> tuple[Labels, Key]:
+    window = scene.window
+    labels = Labels(ax, lambda p: np.column_stack(proj3d.proj_transform(*p.T, ax.M)[:2]))
+    ax.computed_zorder = False
+    found = arrows(scene, scene.best.point) if scene.best else []
+    for k, arrow in enumerate(found):
+        assert scene.best
+        draw_arrow(ax, labels, scene.best.place, arrow, f"gradient-{k}")
+    entries = draw_marks(ax, labels, scene)
+    sheets = []
+    named: set[Limit] = set()
+    for face in sorted(faces(scene), key=lambda face: -len(face.triangles)):
+        sheets.append((face.triangles, face.limit.colour, 0.26))
+        for other, rim in face.rims.items():
+            is_feasible_set = other.relation.op == "=" and len(rim) > 0
+            line = _draw_rim(ax, labels, rim, INK, 2.2 if is_feasible_set else 0.7)
+            entries |= {"feasible set": line} if is_feasible_set else {}
+        places = {face.limit: face.triangles}
+        if face.limit.relation.op == "=":
+            places |= {k: rim for k, rim in face.rims.items() if k.relation.op != "="}
+        for limit, shapes in places.items():
+            if len(shapes) and limit not in named:
+                named.add(limit)
+                entries[limit.label] = (
+                    Patch(color=limit.colour, alpha=0.4) if limit == face.limit else None
+                )
+                middles = shapes.mean(axis=1)
+                central = np.argsort(length((middles - middles.mean(axis=0)) / window.unit))
+                anchors = middles[central[: len(central) // 3 + 1]]
+                labels.add(limit.name or "", anchors, clearance=None, color=limit.colour, bbox=None)
+    entries |= {k.label: None for k in scene.limits if k.name and k not in named}
+    patch, rim = touching_surface(scene)
+    if len(patch):
+        sheets.append((patch, RED, 0.34))
+        _draw_rim(ax, labels, rim, RED, 0.7)
+        entries[say("level surface {}", scene.level_label)] = Patch(color=RED, alpha=0.45)
+    _draw_sheets(ax, sheets, window.unit)
+    ax.set(**{f"{a}lim": ends for a, *ends in zip("xyz", window.low, window.high, strict=True)})
+    ax.set_box_aspect(window.size / window.unit)
+    ax.view_init(*_viewpoint(scene, found))
+    plain_panes(ax)
+    return labels, entries | arrow_key(scene, found)
+
+
+def plain_panes(ax: Any) -> None:
+    ax.grid(False)
+    ax.locator_params(nbins=5)
+    for axis in (ax.xaxis, ax.yaxis, ax.zaxis):
+        axis.pane.set(facecolor="#fafafa", edgecolor="#999999")
+        axis.line.set_linewidth(0.5)
+
+
+def _draw_rim(ax: Any, labels: Labels, segments: Floats, colour: str, width: float) -> Any:
+    line = np.pad(segments, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 3)
+    if len(finite(line)):
+        labels.avoid(line, 2)
+    return ax.plot(*line.T, color=colour, linewidth=width, solid_capstyle="round", zorder=3)[0]
+
+
+def _draw_sheets(ax: Any, sheets: Iterable[tuple[Floats, str, float]], unit: Floats) -> None:
+    """Draw all the surfaces as one collection, so that they are sorted by depth together."""
+    shapes, colours = [np.empty((0, 3, 3))], [np.empty((0, 4))]
+    for triangles, colour, alpha in sheets:
+        a, b, c = (triangles / unit).transpose(1, 0, 2)
+        normals = np.cross(b - a, c - a)
+        light = np.nan_to_num(np.abs(normals @ _LIGHT) / length(normals))[:, None]
+        base = np.array(to_rgba(colour, alpha))
+        shapes.append(triangles)
+        colours.append(base + (np.array([1, 1, 1, alpha]) - base) * 0.55 * light**2)
+    if len(every := np.concatenate(shapes)):
+        surface = Poly3DCollection(every, facecolors=np.concatenate(colours).clip(0, 1))
+        # Smoothed edges would show as seams, and thousands of triangles would bloat a PDF.
+        surface.set(linewidth=0, antialiased=False, rasterized=True, zorder=2, gid="surfaces")
+        ax.add_collection3d(surface, autolim=False)
+
+
+def _viewpoint(scene: Scene, found: list[Arrow]) -> tuple[float, float]:
+    """Return the elevation and azimuth from which the contact is seen obliquely, from outside."""
+    elevation, azimuth = np.radians(np.meshgrid([20, 28], np.arange(-150, 180, 30) + 5.0))
+    eyes = np.stack(
+        [
+            np.cos(azimuth) * np.cos(elevation),
+            np.sin(azimuth) * np.cos(elevation),
+            np.sin(elevation),
+        ],
+        axis=-1,
+    )
+    cost = np.abs(np.sin(2 * azimuth)) * -0.3 + 0.02 * np.abs(azimuth + 1)
+    for arrow in found:
+        if (step := arrow.step / scene.window.unit).any():
+            cost += np.abs(np.abs(eyes @ step) / length(step) - 0.4) / len(found) * 2
+    if scene.best:
+        cost -= 0.8 * eyes @ ((scene.best.place - scene.window.middle) / scene.window.unit)
+    best = np.unravel_index(cost.argmin(), cost.shape)
+    return float(np.degrees(elevation[best])), float(np.degrees(azimuth[best]))

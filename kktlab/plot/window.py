@@ -1,0 +1,147 @@
+"""The part of space that a picture shows, chosen from the problem's own lengths."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from kktlab.errors import DataError
+from kktlab.model.calculus import derivative
+from kktlab.model.expr import Expr, Pow, terms
+from kktlab.model.statement import Relation
+from kktlab.plot.fields import Floats, Mask, Space, finite, length, settle
+from kktlab.solve.program import Program
+
+_FAR = 1e4  # a feasible point this many typical lengths away makes the region count as unbounded
+_MOST_STRETCH = 10  # past this ratio of width to height, equal scales would show a mere sliver
+
+
+@dataclass(frozen=True)
+class Window:
+    low: Floats
+    high: Floats
+
+    @classmethod
+    def given(cls, limits: Sequence[float], dimension: int) -> "Window":
+        """Read (left, right, bottom, top), with a pair of limits for each axis."""
+        ends = np.asarray(limits, float).ravel()
+        if len(ends) != 2 * dimension or not (
+            np.isfinite(ends).all() and (ends[::2] < ends[1::2]).all()
+        ):
+            raise DataError(
+                f"The window needs {2 * dimension} numbers: the lower and then the upper limit "
+                f"of each axis, as in {', '.join(['-2, 2'] * dimension)}."
+            )
+        return cls(ends[::2], ends[1::2])
+
+    @property
+    def size(self) -> Floats:
+        return self.high - self.low
+
+    @property
+    def middle(self) -> Floats:
+        return (self.low + self.high) / 2
+
+    @property
+    def has_equal_scales(self) -> bool:
+        return bool(self.size.max() <= 3 * self.size.min())
+
+    @property
+    def unit(self) -> Floats:
+        """The step along each axis that is as long, on the page, as the picture."""
+        return np.full_like(self.size, self.size.max()) if self.has_equal_scales else self.size
+
+    def holds(self, points: Floats) -> Mask:
+        return np.asarray(((points >= self.low) & (points <= self.high)).all(axis=-1))
+
+    def grid(self, count: int, through: Floats | None = None) -> Floats:
+        """Return a grid over the window. One with lines `through` a cusp does not miss its tip."""
+        step = self.size / count
+        origin = self.middle if through is None or not self.holds(through) else through
+        first = np.floor((self.low - origin) / step)
+        lines = origin + (first + np.arange(count + 2)[:, None]) * step
+        return np.stack(np.meshgrid(*lines.T, indexing="ij"), axis=-1)
+
+
+def frame(program: Program, space: Space, chief: Floats, others: Floats) -> Window:
+    """Return a window on the `chief` points, with as much as fits of the other points, the
+    feasible set, the objective's centre and the constraints."""
+    origin = np.zeros((1, len(space.axes)))
+    focus = np.concatenate([chief, others, origin])[:1]
+    unit = np.full(len(space.axes), np.abs(focus).max() or 1.0)
+    edges = [Relation(c.gap, "=") for c in program.conditions if space(c.gap).varies]
+    starts = np.concatenate([focus, origin, focus + unit * 0.37, focus - unit * 0.41])
+    feet = [finite(settle(space, [edge], starts, unit))[:2] for edge in edges[:40]]
+    region = _extremes(program, space, program.conditions, focus, unit)
+    if not len(chief) and not len(region):  # show why there is no feasible point
+        region = np.concatenate(
+            [origin[:0], *(_extremes(program, space, [edge], focus, unit) for edge in edges[:8])]
+        )
+    centres = _centres(program.statement.objective, space, focus, unit)
+    points = chief if len(chief) else np.concatenate([region, *feet, origin])[:1]
+    # Each kind of landmark may stretch the picture so many times, and no more.
+    for landmarks, reach in ((others, 30), (region, 40), (centres, 5), *[(f, 3) for f in feet]):
+        points = _taking_in(points, landmarks, reach, unit)
+    points = _taking_in(points, origin, 1.5, unit)
+    return around(points, chief, 0.1 if len(region) else 0.3)
+
+
+def around(points: Floats, chief: Floats, margin: float) -> Window:
+    """Return a window of pleasing shape on the points, with room for arrows at the chief ones."""
+    low, high = points.min(axis=0), points.max(axis=0)
+    size = high - low
+    if size.max() <= 1e-9 * np.abs(points).max():
+        size = np.full_like(size, 2 * np.abs(points).max() or 2.0)
+        low, high = low - size / 2, high + size / 2
+    is_sliver = margin < 0.2 and 1e-6 * size.max() < size.min() < size.max() / _MOST_STRETCH
+    unit = size if is_sliver else np.full_like(size, size.max())
+    low, high = low - margin * unit, high + margin * unit
+    room = (0.3 if len(size) == 2 else 0.1) * unit * (1 + margin)
+    for point in chief[:1]:
+        low, high = np.minimum(low, point - room), np.maximum(high, point + room)
+    size = high - low
+    if not is_sliver:
+        shape = np.array([1, 0.8]) if len(size) == 2 else 1.0
+        size = np.maximum(size, size.max() * shape)
+    return Window((low + high - size) / 2, (low + high + size) / 2)
+
+
+def _taking_in(points: Floats, landmarks: Floats, reach: float, unit: Floats) -> Floats:
+    """Add the landmarks that are within reach. The nearest sets the scale, if there is none yet."""
+    for landmark in landmarks[np.argsort(length(landmarks - points[0]))]:
+        spread = np.ptp(points, axis=0).max()
+        if spread <= 1e-6 * unit.max() * (np.abs(points).max() > 0):
+            spread = np.inf
+        if np.abs(landmark - points).max(axis=1).min() <= reach * spread:
+            points = np.vstack([points, landmark])
+    return points
+
+
+def _extremes(
+    program: Program, space: Space, relations: Sequence[Relation], focus: Floats, unit: Floats
+) -> Floats:
+    """Return two opposite corners of a box round the set, or nothing if it seems unbounded."""
+    random = np.random.default_rng(0)
+    shape = (300, len(unit))
+    reach = 10 ** (random.uniform(-1, 5, (shape[0], 1)) - random.exponential(0.6, shape))
+    cloud = focus + unit * reach * random.choice([-1, 1], shape)
+    for k, x in enumerate(space.axes):
+        if x in program.box and relations is program.conditions:
+            cloud[:, k] = cloud[:, k].clip(*program.box[x])
+    found = finite(settle(space, relations, cloud, unit))
+    is_boxed = all(x in program.box and program.box[x].is_bounded for x in space.axes)
+    if not len(found) or (np.abs(found - focus).max() > _FAR / 30 * unit.max() and not is_boxed):
+        return found[:0]
+    corners = np.array([found.min(axis=0), found.max(axis=0)])
+    return corners if np.ptp(corners, axis=0).max() > 1e-6 * unit.max() else found[:0]
+
+
+def _centres(f: Expr, space: Space, focus: Floats, unit: Floats) -> Floats:
+    """Return where f is stationary, and where each distance in it is measured from."""
+    radicands = [n.base for t in terms(f) for n in t.walk() if isinstance(n, Pow) and n.symbols]
+    found = [focus[:0]]
+    for u in [f, *[r for r in radicands if r.symbols >= set(space.axes)][:4]]:
+        level = [Relation(derivative(u, x), "=") for x in space.axes]
+        if all(space(r.left).varies for r in level):
+            found.append(finite(settle(space, level, focus, unit)))
+    return np.concatenate(found)
