@@ -4,10 +4,13 @@ import inspect
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
+from math import inf
 from time import monotonic
 from types import FrameType
 
+_IN_FORCE: ContextVar["Deadline"] = ContextVar("deadline")
 _CLEAN_UP = ("__del__", "__exit__")
 
 
@@ -25,6 +28,19 @@ class Deadline:
     @classmethod
     def after(cls, seconds: float, progress: Callable[[str], None] | None = None) -> "Deadline":
         return cls(monotonic() + seconds, progress)
+
+    @staticmethod
+    def current() -> "Deadline":
+        """Return the deadline in force, for arithmetic whose operators cannot be handed one."""
+        return _IN_FORCE.get(Deadline(inf))
+
+    @contextmanager
+    def in_force(self) -> Iterator["Deadline"]:
+        token = _IN_FORCE.set(self)
+        try:
+            yield self
+        finally:
+            _IN_FORCE.reset(token)
 
     @property
     def remaining(self) -> float:

@@ -53,7 +53,7 @@ def _check(script: str, tactic: str, deadline: Deadline) -> dict[int, Real] | No
         context = _idle_contexts.pop()
     except IndexError:
         context = z3.Context()
-    solver = z3.Tactic(tactic, context).solver()
+    solver = z3.Then("simplify", tactic, ctx=context).solver()
     solver.set("timeout", int(1000 * min(deadline.remaining, 1e6)) + 1, "ctrl_c", False)
     solver.from_string(script)
     # Z3 can be late to notice its time-out. Waiting from outside keeps the deadline, and Ctrl-C.

@@ -66,9 +66,10 @@ def groebner(equations: Sequence[Poly], deadline: Deadline) -> list[Poly]:
         leads.append(leading(remainder))
         pairs = _useful_pairs(pairs, basis, leads)
         basis = [i for i in basis if not divides(leads[-1], leads[i])] + [len(polys) - 1]
+        newest = vector(basis[-1:])
         # Keeping the basis reduced is what keeps its coefficients small.
         for i in basis[:-1]:
-            if polys[i].total_degree() >= remainder.total_degree():
+            if polys[i].reduction_primitive_part(newest) != polys[i]:
                 deadline.check()
                 polys[i] = polys[i].reduction_primitive_part(vector(j for j in basis if j != i))
         reducers = vector(basis)

@@ -5,7 +5,7 @@ test is a remainder, and any other sign is read from a small enough ball around 
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any, TypeAlias
 
@@ -19,6 +19,9 @@ from kktlab.deadline import Deadline, OutOfTime
 Real: TypeAlias = "fmpq | Algebraic"
 
 _SECONDS_TO_JOIN_FIELDS = 1.0
+_SMALL_DEGREE = 8
+_MOST_WORK = 3 * 10**8  # degree³ × bits, of which FLINT does this much in a fraction of a second
+_ONE = fmpq_poly([1])
 
 
 def precisions() -> Iterator[int]:
@@ -42,13 +45,16 @@ class Root:
     coefficients: tuple[int, ...]  # coprime, from the constant term up to a positive leading one
     index: int
 
-    @property
+    @cached_property
     def polynomial(self) -> fmpq_poly:
         return fmpq_poly(list(self.coefficients))
 
     @property
     def degree(self) -> int:
         return len(self.coefficients) - 1
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Root, (self.coefficients, self.index)
 
     def ball(self, bits: int) -> arb:
         return _real_roots(self.coefficients, bits)[self.index]
@@ -67,32 +73,61 @@ def _coprime(p: fmpq_poly) -> tuple[int, ...]:
     return tuple(map(int, (p / p.leading_coefficient()).numer().coeffs()))
 
 
-def at(p: fmpq_poly, x: Real) -> Real:
-    """Return p(x)."""
-    if isinstance(x, Algebraic):
-        return _reduced(x.theta, p if x.poly.is_gen() else p(x.poly))
-    return p(x)
+def at(p: fmpq_poly, root: Real) -> Real:
+    """Return p at one of `real_roots`."""
+    return _reduced(root.theta, p) if isinstance(root, Algebraic) else p(root)
 
 
-def _reduced(theta: Root, poly: fmpq_poly) -> Real:
-    if poly.degree() >= theta.degree:
-        poly = poly % theta.polynomial
-    return Algebraic(theta, poly) if poly.degree() > 0 else poly[0]
+def _reduced(theta: Root, top: fmpq_poly, bottom: fmpq_poly = _ONE) -> Real:
+    if top.degree() >= theta.degree:
+        if theta.degree > _SMALL_DEGREE:
+            Deadline.current().check()
+        top = top % theta.polynomial
+    if bottom.degree() <= 0 or not top:
+        top = top if bottom is _ONE else top / bottom.leading_coefficient()
+        return Algebraic(theta, top) if top.degree() > 0 else top[0]
+    bottom = bottom % theta.polynomial
+    ratio = top.leading_coefficient() / bottom.leading_coefficient()
+    if top == ratio * bottom:
+        return ratio
+    quotient = Algebraic(theta, top, bottom)
+    return _reduced(theta, quotient.poly) if theta.degree <= _SMALL_DEGREE else quotient
 
 
 @dataclass(frozen=True, eq=False)
 class Algebraic:
-    """The irrational number poly(θ)."""
+    """The irrational number top(θ)/bottom(θ). Only in a large field is a bottom kept."""
 
     theta: Root
-    poly: fmpq_poly
+    top: fmpq_poly
+    bottom: fmpq_poly = field(default_factory=lambda: _ONE)
+
+    @cached_property
+    def poly(self) -> fmpq_poly:
+        """The number as a polynomial in θ."""
+        if self.bottom.is_one():
+            return self.top
+        if self.theta.degree > _SMALL_DEGREE and not self.is_small:
+            raise OutOfTime
+        _, inverse, _ = self.bottom.xgcd(self.theta.polynomial)
+        return self.top * inverse % self.theta.polynomial
+
+    @property
+    def is_small(self) -> bool:
+        """Say whether the minimal polynomial is quick to find. FLINT cannot be interrupted."""
+        bits = self.top.numer().height_bits() + 8 * self.bottom.numer().height_bits()
+        return (
+            self.top.is_gen() and self.bottom.is_one()
+        ) or self.theta.degree**3 * bits < _MOST_WORK
 
     def ball(self, bits: int) -> arb:
         """Return a ball around the number, accurate to `bits` relative to its size."""
         for working in precisions():
             if working > bits:
                 with ctx.workprec(working):
-                    value = self.poly.numer()(self.theta.ball(working)) / self.poly.denom()
+                    theta = self.theta.ball(working)
+                    top, bottom = (p.numer()(theta) / p.denom() for p in (self.top, self.bottom))
+                    value: arb = top / bottom
                 if value.rel_accuracy_bits() >= bits:
                     break
         return value
@@ -102,6 +137,8 @@ class Algebraic:
         """The number as a root of its own minimal polynomial, which identifies it."""
         if self.poly.is_gen():
             return self.theta
+        if not self.is_small:
+            raise OutOfTime
         size, modulus = self.theta.degree, self.theta.polynomial
         rows = [self.poly.left_shift(k) % modulus for k in range(size)]
         power = fmpq_mat([[row[j] for j in range(size)] for row in rows]).charpoly()
@@ -113,40 +150,44 @@ class Algebraic:
         if not isinstance(other, Algebraic):
             return False
         if self.theta == other.theta:
-            return self.poly == other.poly
-        return self.ball(32).overlaps(other.ball(32)) and self.root == other.root
+            return self - other == 0
+        # Numbers too large to identify count as unequal here; `compare` says that it cannot tell.
+        near = self.ball(32).overlaps(other.ball(32))
+        return near and self.is_small and other.is_small and self.root == other.root
 
     def __hash__(self) -> int:
         # Equal numbers must hash alike whatever their θ, and the minimal polynomial is dear.
         return hash(float(self.ball(100)))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _rebuilt, (self.theta, self.poly.coeffs())
+        return _rebuilt, (self.theta, self.top.coeffs(), self.bottom.coeffs())
 
     def __float__(self) -> float:
         return float(self.ball(53))
 
-    def _combine(self, other: object, operation: Callable[[Any, Any], fmpq_poly]) -> Any:
+    def __add__(self, other: "Real | int") -> Real:
         if isinstance(other, int | fmpz | fmpq):
-            return _reduced(self.theta, operation(self.poly, other))
+            return Algebraic(self.theta, self.top + other * self.bottom, self.bottom)
         if not isinstance(other, Algebraic):
             return NotImplemented
-        if self.theta == other.theta:
-            return _reduced(self.theta, operation(self.poly, other.poly))
-        a, b = _joined(self.theta, other.theta)
-        return _reduced(a.theta, operation(self.poly(a.poly), other.poly(b.poly)))
-
-    def __add__(self, other: "Real | int") -> Real:
-        return self._combine(other, lambda a, b: a + b)  # type: ignore[no-any-return]
+        a, b = _in_one_field(self, other)
+        if a.bottom == b.bottom:
+            return _reduced(a.theta, a.top + b.top, a.bottom)
+        return _reduced(a.theta, a.top * b.bottom + b.top * a.bottom, a.bottom * b.bottom)
 
     def __mul__(self, other: "Real | int") -> Real:
-        return self._combine(other, lambda a, b: a * b)  # type: ignore[no-any-return]
+        if isinstance(other, int | fmpz | fmpq):
+            return Algebraic(self.theta, self.top * other, self.bottom) if other else fmpq(0)
+        if not isinstance(other, Algebraic):
+            return NotImplemented
+        a, b = _in_one_field(self, other)
+        return _reduced(a.theta, a.top * b.top, a.bottom * b.bottom)
 
     __radd__ = __add__
     __rmul__ = __mul__
 
     def __neg__(self) -> "Algebraic":
-        return Algebraic(self.theta, -self.poly)
+        return Algebraic(self.theta, -self.top, self.bottom)
 
     def __sub__(self, other: "Real | int") -> Real:
         return self + -other
@@ -158,8 +199,7 @@ class Algebraic:
         return self * (fmpq(1) / other)
 
     def __rtruediv__(self, other: "Real | int") -> Real:
-        _, inverse, _ = self.poly.xgcd(self.theta.polynomial)
-        return _reduced(self.theta, inverse) * other
+        return _reduced(self.theta, self.bottom, self.top) * other
 
     def __pow__(self, n: int) -> Real:
         if n < 0:
@@ -170,8 +210,18 @@ class Algebraic:
         return half * half * self if n % 2 else half * half
 
 
-def _rebuilt(theta: Root, coefficients: list[fmpq]) -> Algebraic:
-    return Algebraic(theta, fmpq_poly(coefficients))
+def _rebuilt(theta: Root, top: list[fmpq], bottom: list[fmpq]) -> Algebraic:
+    return Algebraic(theta, fmpq_poly(top), fmpq_poly(bottom))
+
+
+def _in_one_field(a: Algebraic, b: Algebraic) -> tuple[Algebraic, Algebraic]:
+    if a.theta == b.theta:
+        return a, b
+    s, t = _joined(a.theta, b.theta)
+    modulus = s.theta.polynomial
+    return Algebraic(s.theta, a.poly(s.poly) % modulus), Algebraic(
+        s.theta, b.poly(t.poly) % modulus
+    )
 
 
 def ball(x: Real, bits: int) -> arb:
@@ -193,8 +243,10 @@ def compare(a: Real, b: Real) -> int:
         return sign(a - b)
     if a == b:
         return 0
-    bits = next(bits for bits in precisions() if not a.ball(bits).overlaps(b.ball(bits)))
-    return 1 if a.ball(bits) > b.ball(bits) else -1
+    for bits in (32, 256, 2048):
+        if not (x := a.ball(bits)).overlaps(y := b.ball(bits)):
+            return 1 if x > y else -1
+    raise OutOfTime
 
 
 def nth_root(x: Real, n: int) -> Real:
@@ -249,7 +301,7 @@ def _joined(a: Root, b: Root) -> tuple[Algebraic, Algebraic]:
 
 
 def _pairs(equations: list[Poly]) -> list[Any]:
-    deadline = Deadline.after(_SECONDS_TO_JOIN_FIELDS)
+    deadline = Deadline.current().within(_SECONDS_TO_JOIN_FIELDS)
     return [(p[0], p[1]) for p in real_solutions(groebner(equations, deadline), deadline)]
 
 

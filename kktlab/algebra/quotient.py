@@ -15,7 +15,7 @@ from kktlab.deadline import Deadline, OutOfTime
 
 # Past these sizes FLINT's linear algebra, which cannot be interrupted, takes over a second.
 _MOST_SOLUTIONS = 300
-_LARGEST_MATRIX_BITS = 60_000_000
+_LARGEST_MATRIX_BITS = 15_000_000
 
 
 def is_finite(basis: Sequence[Poly]) -> bool:
@@ -55,7 +55,7 @@ def in_one_unknown(
     for _ in range(size - 1):
         deadline.check()
         powers.append(powers[-1] * matrix)
-        bits += size * powers[-1][0, 0].height_bits()
+        bits += sum(entry.height_bits() for entry in powers[-1].entries())
         if bits > _LARGEST_MATRIX_BITS:
             raise OutOfTime
     krylov = fmpq_mat(size, size, [entry for row in powers for entry in row.entries()])

@@ -41,6 +41,9 @@ class Component:
             yield point
 
 
+EVERYWHERE = Component()
+
+
 @dataclass(frozen=True)
 class Move:
     """A line of working.
@@ -74,7 +77,7 @@ def decompose(
     equations: Sequence[Poly],
     nonzero: Sequence[Poly],
     deadline: Deadline,
-    component: Component = Component(),  # noqa: B008 (it is immutable)
+    component: Component = EVERYWHERE,
 ) -> Branch:
     """Split the real solutions at which no polynomial in `nonzero` vanishes into components.
 

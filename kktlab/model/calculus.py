@@ -57,6 +57,14 @@ def chain(expr: Expr, i: int, du: Expr) -> Expr:
     raise TypeError(f"{expr} must be expanded to scalars first")
 
 
+def logarithm(factor: Expr) -> Expr:
+    """Return the log of a positive factor, with a power or an exponential undone."""
+    if isinstance(factor, Pow):
+        return factor.exponent * call("log", factor.base)
+    is_exponential = isinstance(factor, Call) and factor.name == "exp"
+    return factor.children[0] if is_exponential else call("log", factor)
+
+
 def tidy(expr: Expr) -> Expr:
     """Gather like terms and like factors. The value is the same wherever `expr` is defined.
 

@@ -7,9 +7,8 @@ from flint import fmpq, fmpq_poly, fmpz
 from kktlab.algebra.numbers import Algebraic, Real, Root, sign
 from kktlab.model.expr import HALF, Expr, Number, Symbol, add, as_expr, mul, power
 
-# Past these sizes a decimal and a polynomial say more than a radical does.
+# Past this size a decimal and a polynomial say more than a radical does.
 _LARGEST_BITS = 160
-_HIGHEST_FIELD_DEGREE = 64
 
 
 def radical_form(x: Algebraic) -> Expr | None:
@@ -19,12 +18,7 @@ def radical_form(x: Algebraic) -> Expr | None:
     >>> radical_form(real_roots(fmpq_poly([-36, -8, 1]))[1])
     4 + 2*sqrt(13)
     """
-    return _form(x.root) if has_short_polynomial(x) else None
-
-
-def has_short_polynomial(x: Algebraic) -> bool:
-    """Say whether the minimal polynomial is cheap enough to find."""
-    return x.theta.degree <= _HIGHEST_FIELD_DEGREE or x.poly.is_gen()
+    return _form(x.root) if x.is_small else None
 
 
 def minimal_polynomial(x: Algebraic, unknown: Symbol) -> Expr:

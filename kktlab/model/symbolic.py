@@ -28,7 +28,7 @@ from kktlab.model.expr import (
 )
 from kktlab.model.functions import FUNCTIONS
 from kktlab.model.printing import decimal
-from kktlab.model.radicals import has_short_polynomial, radical_form
+from kktlab.model.radicals import radical_form
 from kktlab.model.statement import Operator, Relation
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ def _algebraic(x: Algebraic) -> "sympy.Expr":
 
     if (form := radical_form(x)) is not None:
         return to_sympy(form)
-    if not has_short_polynomial(x):
+    if not x.is_small:
         return to_sympy(Approximate(x.ball(120).mid().fmpq(), fmpq(0)))
     return sp.CRootOf(sp.PurePoly(x.root.coefficients[::-1], sp.Symbol("t")), x.root.index)
 

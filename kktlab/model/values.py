@@ -225,7 +225,7 @@ def sign(value: Value) -> int:
     from kktlab.model.symbolic import is_zero
 
     try:
-        with Deadline.after(_SECONDS_TO_PROVE_ZERO).enforced():
+        with Deadline.current().within(_SECONDS_TO_PROVE_ZERO).enforced():
             if is_zero(value):
                 return 0
     except OutOfTime:
@@ -237,7 +237,10 @@ def compare(a: Value, b: Value) -> int:
     """Return the sign of a − b, with proof."""
     a, b = _settled(a), _settled(b)
     if not isinstance(a, Expr) and not isinstance(b, Expr):
-        return numbers.compare(a, b)
+        try:
+            return numbers.compare(a, b)
+        except OutOfTime:
+            raise Undecided from None
     if a == b and not any(isinstance(node, Approximate) for node in a.walk()):
         return 0
     return sign(as_expr(a) - as_expr(b))

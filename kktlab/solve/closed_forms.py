@@ -64,12 +64,29 @@ def _eliminate(equations: list[Any], estimate: dict[Any, float]) -> dict[Any, An
         if sympy.count_ops(equation) > _LONGEST_EQUATION:
             break
         roots = sympy.solve(
-            equation, unknown, check=False, simplify=False, cubics=False, quartics=False
+            _without_logs(equation, unknown),
+            unknown,
+            check=False,
+            simplify=False,
+            cubics=False,
+            quartics=False,
         )
         root = min(roots, key=lambda r: abs(complex(r.evalf(subs=estimate)) - estimate[unknown]))
         equations = [e.subs(unknown, root) for e in equations if e is not equation]
         solved = {u: value.subs(unknown, root) for u, value in solved.items()} | {unknown: root}
     return {u: sympy.expand(sympy.expand_log(value, factor=True)) for u, value in solved.items()}
+
+
+def _without_logs(equation: Any, unknown: Any) -> Any:
+    """Turn log u − 2 log v = 0 into u/v² = 1."""
+    import sympy
+
+    terms = sympy.Add.make_args(sympy.expand_mul(equation))
+    varying = [term.as_coeff_Mul() for term in terms if term.has(unknown)]
+    if not all(isinstance(function, sympy.log) for _, function in varying):
+        return equation
+    scale = sympy.lcm([weight.q for weight, _ in varying])
+    return sympy.Mul(*(sympy.exp(scale * term) for term in terms)) - 1
 
 
 def _difficulty(equation: Any, unknown: Any) -> tuple[bool, bool, bool]:

@@ -1,7 +1,7 @@
 """Exact answers to "can these relations all hold?". Each function may run out of time."""
 
 from collections.abc import Iterator, Sequence
-from math import isfinite
+from math import factorial, isfinite
 from typing import TypeAlias
 
 from flint import fmpq
@@ -9,7 +9,7 @@ from flint import fmpq
 from kktlab.algebra.conditions import Either, Formula
 from kktlab.algebra.decision import satisfiable_however_small, satisfy
 from kktlab.deadline import Deadline
-from kktlab.model.expr import Call, Expr, Symbol, as_expr, call
+from kktlab.model.expr import ONE, Call, Expr, Symbol, add, as_expr, call
 from kktlab.model.functions import domain
 from kktlab.model.intervals import enclose
 from kktlab.model.lifting import Lifting, is_transcendental
@@ -69,12 +69,21 @@ def _facts(node: Expr) -> Iterator[Relation]:
         yield Relation(node, "<=", rational(high))
     match node:
         case Call((u,), "exp"):
-            yield from (Relation(node, ">"), Relation(node, ">=", 1 + u))
+            yield Relation(node, ">")
+            for order in (1, 5):  # exp lies above its Taylor polynomials of odd order
+                yield Relation(node, ">=", _taylor(u, order))
+                yield Relation(node * _taylor(-u, order), "<=", ONE)
         case Call((u,), "log"):
-            yield from (Relation(node, "<=", u - 1), Relation(node, ">=", 1 - 1 / u))
+            for order in (1, 3):
+                yield Relation(u, ">=", _taylor(node, order))
+                yield Relation(u * _taylor(-node, order), "<=", ONE)
         case Call((u,), "sin" | "cos"):
             yield Relation(call("sin", u) ** 2 + call("cos", u) ** 2 - 1, "=")
             yield Relation(call("sin", u) ** 2, "<=", u**2)
+
+
+def _taylor(u: Expr, order: int) -> Expr:
+    return add(*(u**k / factorial(k) for k in range(1, order + 1)), 1)
 
 
 def _sides(clauses: Sequence[Clause]) -> list[Expr]:

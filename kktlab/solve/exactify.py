@@ -89,7 +89,7 @@ def _by_solving_the_case(
     active = tuple(k for k in binding if k in program.inequalities)
     if len(program.kinks) > 4:
         return
-    found = [item for case in cases_for(program, active, deadline) for item in case.found]
+    found = [item for case in cases_for(program, active, deadline, {}) for item in case.found]
     points = [item for item in found if isinstance(item, Point)]
     points += [p for item in found if isinstance(item, Continuum) for p in item.samples]
 

@@ -19,6 +19,7 @@ from kktlab.solve.continua import distinct_points
 from kktlab.solve.decide import impossible
 from kktlab.solve.existence import why_attained
 from kktlab.solve.point import Point
+from kktlab.solve.pseudoconvexity import is_pseudoconvex
 from kktlab.solve.solution import Solution, Status
 
 Argument = Callable[[Solution, Point, Deadline], Inline | None]
@@ -102,6 +103,23 @@ def _lagrangian_is_convex(known: Solution, point: Point, deadline: Deadline) -> 
     return say("at these multipliers the Lagrangian is {}, so this point {} it", shape, verb)
 
 
+def _convex_after_transform(known: Solution, point: Point, deadline: Deadline) -> Inline | None:
+    program = known.program
+    if point.prices is None:
+        return None
+    sides = [(c.h, sign(price)) for c, price in zip(program.constraints, point.prices, strict=True)]
+    if all(
+        is_pseudoconvex(u, side, point.at, program.convexity)
+        for u, side in [(program.objective, 1), *sides]
+        if side
+    ):
+        return (
+            "after a monotone change such as a logarithm, the objective and the constraints "
+            "that have a nonzero multiplier make a convex problem, so this KKT point is optimal"
+        )
+    return None
+
+
 def _reaches_evident_bound(known: Solution, point: Point, deadline: Deadline) -> Inline | None:
     program = known.program
     varying: list[Expr] = [term for term in terms(program.objective) if term.symbols]
@@ -126,6 +144,7 @@ ARGUMENTS: list[Argument] = [
     _reaches_evident_bound,
     _best_of_all_candidates,
     _lagrangian_is_convex,
+    _convex_after_transform,
     _nothing_is_better,
 ]
 

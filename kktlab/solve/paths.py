@@ -49,6 +49,7 @@ class Path:
 def proved(program: Program, coordinates: Sequence[Expr], deadline: Deadline) -> Path | None:
     """Return the path if it is eventually feasible and F has a limit along it."""
     t = program.spare_name("t")
+    coordinates = [_neat(x, t) for x in coordinates]
     along = dict(zip(program.variables, coordinates, strict=True))
     conditions = [c for x in coordinates for c in domain(x)]
     conditions += [c.map(lambda side: side.replace(along)) for c in program.conditions]
@@ -56,7 +57,7 @@ def proved(program: Program, coordinates: Sequence[Expr], deadline: Deadline) ->
         for start in (1, 10, 1000, 10**6):
             if all(_holds_from(c, t, start, deadline) for c in conditions):
                 limit = _limit(program.objective.replace(along), t, deadline)
-                return limit and Path(t, tuple(map(tidy, coordinates)), start, limit)
+                return limit and Path(t, tuple(coordinates), start, limit)
     return None
 
 
@@ -79,26 +80,43 @@ def _limit(f: Expr, t: Symbol, deadline: Deadline) -> Expr | None:
         if top.total_degree() > bottom.total_degree():
             return -INFINITY if ratio < 0 else None
         return as_expr(ratio) if top.total_degree() == bottom.total_degree() else ZERO
-    # Gruntz's algorithm decides limits of exp-log functions, but not of those that oscillate.
-    waves = [
+    # Awkward terms that are bounded above cannot stop a fall to −∞.
+    capped = [
         u
         for u in terms(f)
-        if any(
-            isinstance(n, Call) and n.name in ("sin", "cos", "tan") for n in u.walk() if n.symbols
-        )
+        if not _is_rational(u, t) and isfinite(enclose(u, {t: Interval(1)}).high)
     ]
-    if not all(enclose(u, {t: Interval(1)}).is_bounded for u in waves):
+    if capped and _limit(add(*(u for u in terms(f) if u not in capped)), t, deadline) == -INFINITY:
+        return -INFINITY
+    # Gruntz's algorithm decides the limits of exp-log functions, but not of those that oscillate.
+    if any(isinstance(n, Call) and n.name in ("sin", "cos", "tan") and n.symbols for n in f.walk()):
         return None
     import sympy
 
     positive = sympy.Symbol("t", positive=True)
-    steady = to_sympy(add(*(u for u in terms(f) if u not in waves))).subs(to_sympy(t), positive)
     try:
         with deadline.enforced():
-            limit = from_sympy(sympy.gruntz(steady, positive, sympy.oo))
+            limit = from_sympy(
+                sympy.gruntz(to_sympy(f).subs(to_sympy(t), positive), positive, sympy.oo)
+            )
     except Exception:  # SymPy has many ways to give up
         return None
-    return limit if limit == -INFINITY or (not waves and isfinite(approximate(limit))) else None
+    return limit if limit == -INFINITY or isfinite(approximate(limit)) else None
+
+
+def _is_rational(expr: Expr, t: Symbol) -> bool:
+    with suppress(NotAlgebraic):
+        return bool(Lifting([t]).fraction(expr))
+    return False
+
+
+def _neat(expr: Expr, t: Symbol) -> Expr:
+    """Write each rational part in lowest terms."""
+    if not _is_rational(expr, t):
+        return tidy(expr.map(lambda part: _neat(part, t)))
+    lifting = Lifting([t])
+    top, bottom = map(lifting.expr, lifting.fraction(expr))
+    return tidy(top / bottom)
 
 
 def rays(program: Program, deadline: Deadline) -> Iterator[list[Expr]]:
@@ -192,6 +210,9 @@ def _solved(
         yield values
         return
     equation = equations[0].replace(values)
+    with suppress(NotAlgebraic):
+        lifting = Lifting(list(values))
+        equation = lifting.expr(lifting.numerator(equation))
     for x in reversed([x for x in values if x in equation.symbols]):
         for root in _roots(equation, x):
             found = {name: value.replace({x: root}) for name, value in values.items()}

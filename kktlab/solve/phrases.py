@@ -10,7 +10,7 @@ from kktlab.algebra.numbers import Algebraic
 from kktlab.document import Inline, Math, listing, say
 from kktlab.model.expr import Approximate, Expr, Irrational, Number, Symbol, as_expr
 from kktlab.model.printing import decimal
-from kktlab.model.radicals import has_short_polynomial, minimal_polynomial, radical_form
+from kktlab.model.radicals import minimal_polynomial, radical_form
 from kktlab.model.symbolic import to_sympy
 from kktlab.model.values import Value, approximate, ball, reportable
 
@@ -101,7 +101,7 @@ def identified(name: Symbol, value: Value) -> Inline | None:
         return None
     start = equation(name, value)
     if isinstance(value, Algebraic) and radical_form(value) is None:
-        if not has_short_polynomial(value):
+        if not value.is_small:
             return say("{}, an algebraic number of degree at most {}", start, value.theta.degree)
         polynomial = minimal_polynomial(value, name)
         if (

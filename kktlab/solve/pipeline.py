@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from kktlab.deadline import Deadline, OutOfTime
 from kktlab.derive.lagrangian import Lagrangian
+from kktlab.errors import LimitError
 from kktlab.model.lifting import NotAlgebraic
-from kktlab.model.values import Undecided
+from kktlab.model.values import Undecided, Undefined
 from kktlab.solve.cases import by_cases, count_cases
 from kktlab.solve.circle import on_the_circle
 from kktlab.solve.escape import along_a_path, at_an_open_edge, by_decision
@@ -17,6 +18,7 @@ from kktlab.solve.program import Program
 from kktlab.solve.solution import Solution, Strategy
 
 _FEW_CASES = 150
+_DECLINED = (OutOfTime, NotAlgebraic, Undecided, Undefined, LimitError)
 
 
 def _few_cases(known: Solution, deadline: Deadline) -> Solution:
@@ -39,16 +41,20 @@ def solve(lagrangian: Lagrangian, deadline: Deadline) -> Solution:
 
 
 def _follow_plan(known: Solution, deadline: Deadline) -> Solution:
+    was_cut_short = False
     for activity, strategy, share in PLAN:
         deadline.report(activity)
-        with suppress(OutOfTime, NotAlgebraic, Undecided):
-            before, known = known, strategy(known, deadline.share(share))
-            if not known.status.is_proved and _has_news(known, before):
+        before = known
+        with suppress(*_DECLINED), deadline.share(share).in_force() as part:
+            known = strategy(known, part)
+        was_cut_short |= not part.remaining
+        if not known.status.is_proved and _has_news(known, before):
+            with suppress(*_DECLINED), deadline.in_force():
                 known = conclude(known, deadline)
         if known.status.is_proved:
             return known
-    late = "time ran out before a proof was found" if deadline.remaining < 0.1 else ""
-    return replace(known, reason=known.reason or late or "none of kktlab's arguments applies")
+    reason = "time ran out before a proof was found" if was_cut_short else "no argument applies"
+    return replace(known, reason=known.reason or reason)
 
 
 def _has_news(known: Solution, before: Solution) -> bool:

@@ -6,6 +6,9 @@ from enum import StrEnum
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from flint import fmpq
+
+from kktlab.algebra.numbers import Algebraic
 from kktlab.model.expr import Approximate, Expr, Symbol, as_expr
 from kktlab.model.indexed import gathered
 from kktlab.model.names import ByName
@@ -69,10 +72,10 @@ class Point(Mapping[str, "sympy.Expr"]):
     def coincides_with(self, other: "Point") -> bool:
         """Exact points must be equal; an estimate need only be very near."""
         pairs = list(zip(self.coordinates, other.coordinates, strict=True))
-        if (
-            self.is_exact
-            and other.is_exact
-            and not any(isinstance(c, Expr) for p in pairs for c in p)
+        if all(
+            isinstance(c, fmpq) or (isinstance(c, Algebraic) and c.is_small)
+            for pair in pairs
+            for c in pair
         ):
             return all(a == b for a, b in pairs)
         tolerance = 1e-12 if self.is_certain and other.is_certain else 1e-6

@@ -7,7 +7,7 @@ from itertools import count
 
 from kktlab.derive.convexity import Convexity
 from kktlab.derive.lagrangian import Lagrangian, Priced
-from kktlab.model.calculus import derivative
+from kktlab.model.calculus import derivative, logarithm
 from kktlab.model.expr import (
     ZERO,
     Call,
@@ -17,7 +17,6 @@ from kktlab.model.expr import (
     Pow,
     Symbol,
     add,
-    call,
     factors,
     is_integer,
     mul,
@@ -127,9 +126,11 @@ class Program:
         return tuple(c for c in self.domain if not c.is_strict and c.symbols)
 
     @cached_property
-    def nodes(self) -> frozenset[Expr]:
-        """Every subexpression of the problem."""
-        return frozenset(node for expr in self.statement.expressions() for node in expr.walk())
+    def nodes(self) -> tuple[Expr, ...]:
+        """Every subexpression of the problem, inner ones first."""
+        return tuple(
+            dict.fromkeys(node for expr in self.statement.expressions() for node in expr.walk())
+        )
 
     @cached_property
     def kinks(self) -> frozenset[Expr]:
@@ -179,8 +180,8 @@ class Program:
             vector = self.gradient(expr)
             if shared:
                 rest = add(*(mul(*(u for u in term if u not in shared)) for term in varying))
-                logarithm = add(*map(_logarithm, shared))
-                pairs = zip(self.gradient(rest), self.gradient(logarithm), strict=True)
+                log_t = add(*map(logarithm, shared))
+                pairs = zip(self.gradient(rest), self.gradient(log_t), strict=True)
                 vector = tuple(a + (b if b == ZERO else rest * b) for a, b in pairs)
             self._headings[expr] = mul(*shared), vector
         return self._headings[expr]
@@ -199,9 +200,3 @@ def _is_awkward(factor: Expr) -> bool:
         exponent = factor.exponent
         return not isinstance(exponent, Number) or exponent.value.q > 3
     return isinstance(factor, Call) and factor.name == "exp"
-
-
-def _logarithm(factor: Expr) -> Expr:
-    if isinstance(factor, Pow):
-        return factor.exponent * call("log", factor.base)
-    return factor.children[0]
