@@ -1,5 +1,7 @@
 """The command line. Each command reads its arguments, calls the library and prints."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -21,7 +23,12 @@ CLOSED_PIPE = 141  # as shells report it; Typer's own 1 would say that an answer
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status: 0 done, 1 an answer is wrong, 2 bad input."""
-    arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    if arguments is None:
+        arguments = sys.argv[1:]
+        # A short run is mostly imports, whose objects it is a waste to search for garbage.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
+    arguments = list(arguments) or ["--help"]
     # Only the command that will run is imported.
     names = arguments[:1] if arguments[0] in COMMANDS else list(COMMANDS)
     try:

@@ -1,6 +1,7 @@
 """What the commands share: their options, reading the problem, and showing results and errors."""
 
 import io
+import json
 import math
 import os
 import re
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 _PATIENCE = 0.7  # seconds of work before progress is shown
 _LONGEST_INPUT = 1 << 24  # bytes read from a pipe, far past the longest problem that parses
 # One word with no mathematics in it, or anything that ends as a file's name does.
-_FILE_NAME = re.compile(r"[\w./\\~:-]+|[^\n=<>^]*\.[A-Za-z]{2,8}")
+_FILE_NAME = re.compile(r"[\w./\\~:-]+|[^\n=<>^+*]*\.[A-Za-z]{2,4}")
 
 
 def _seconds(seconds: float) -> float:
@@ -69,7 +70,11 @@ TimeLimitOption = Annotated[
 ]
 SetOption = Annotated[
     list[str] | None,
-    typer.Option("--set", metavar="NAME=VALUE", help="Give a parameter a value. May be repeated."),
+    typer.Option(
+        "--set",
+        metavar="NAME=VALUE",
+        help="Give a parameter a number or a [list]. May be repeated.",
+    ),
 ]
 
 
@@ -97,15 +102,29 @@ def _no_such_file(path: Path) -> str:
     return f'There is no file {path}. Check the path, or give the problem in quotes: "min x^2".'
 
 
-def _values(settings: Sequence[str]) -> dict[str, str]:
-    values: dict[str, str] = {}
+def _values(settings: Sequence[str]) -> dict[str, object]:
+    values: dict[str, object] = {}
     for setting in settings:
-        name, _, value = map(str.strip, setting.partition("="))
-        if not name or not value:
-            raise DataError(f"Cannot read --set {setting}. Write NAME=VALUE, as in --set a=2.")
+        name, _, text = map(str.strip, setting.partition("="))
+        if not name or (value := _value(text)) is None:
+            raise DataError(
+                f"Cannot read --set {setting}. Write NAME=VALUE, as in --set a=1/2, "
+                '--set "b=[1, 2]" or --set "A=[[1, 0], [0, 1]]".'
+            )
         if values.setdefault(name, value) != value:
             raise DataError(f"--set gives {name} two values. Keep one.")
     return values
+
+
+def _value(text: str) -> object:
+    """Return a number's text, or nested lists of them, so that each is read exactly."""
+    if not text.startswith(("[", "(")):
+        return text or None
+    quoted = re.sub(r"[^][(),\s][^][(),]*", lambda entry: json.dumps(entry[0].strip()), text)
+    try:
+        return json.loads(quoted.replace("(", "[").replace(")", "]"))
+    except (ValueError, RecursionError):
+        return None
 
 
 def check_output(format: str | None, output: Path | None, *inputs: str | Path) -> None:
@@ -123,13 +142,19 @@ def show(result: Explained, format: str | None = None, output: Path | None = Non
     if output is not None:
         result.save(output, format)
         tell(f"Wrote {output}", sys.stderr)
-    elif format in (None, "text"):
-        print(result, flush=True)
+        return
+    if format is None or format == "text":
+        text = str(result)
     else:
-        # These are files' formats, which are UTF-8 whatever the console is.
-        if isinstance(sys.stdout, io.TextIOWrapper):
+        text = result.render(format)
+        if isinstance(sys.stdout, io.TextIOWrapper):  # a file's format is UTF-8 on any console
             sys.stdout.reconfigure(encoding="utf-8")
-        print(result.render(format), flush=True)
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:
+        raise  # the reader has seen enough, which Typer takes quietly
+    except OSError as error:
+        raise DataError(f"Cannot write the output: {error.strerror}.") from None
 
 
 def tell(message: str, stream: TextIO | None = None) -> None:

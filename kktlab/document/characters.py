@@ -8,10 +8,10 @@ from kktlab.document.tree import Inline, Math, parts
 # Controls, which a terminal would obey, and the marks that reorder what is displayed.
 _UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
-RAISED = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ⁿᵏᵐᵈⁱᵀ", "0123456789-+nkmdiT", strict=True))
-LOWERED = dict(zip("₀₁₂₃₄₅₆₇₈₉₋₊ᵢⱼₖₗₘₙₚᵣₛₜₓ", "0123456789-+ijklmnprstx", strict=True))
-SUPERSCRIPT = f"[{''.join(RAISED)}]+"
-SUBSCRIPT = "[{0}]+(?:,[{0}]+)*".format("".join(LOWERED))
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴬᴮᴰᴱᴳᴴᴵᴶᴷᴸᴹᴺᴼᴾᴿᵀᵁⱽᵂ"
+_LOWERED = "₀₁₂₃₄₅₆₇₈₉₋₊₌ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ"
+SUPERSCRIPT = f"[{_RAISED}]+"
+SUBSCRIPT = f"[{_LOWERED}]+(?:,[{_LOWERED}]+)*"
 
 # Each symbol in ASCII and in LaTeX.
 SYMBOLS = {
@@ -128,7 +128,7 @@ def greek_name(letter: str) -> str | None:
 
 def script(text: str) -> str:
     """Return a subscript or a superscript in ordinary characters."""
-    return "".join(RAISED.get(c) or LOWERED.get(c, c) for c in text)
+    return unicodedata.normalize("NFKC", text).replace("−", "-")
 
 
 def to_ascii(text: str) -> str:
@@ -147,7 +147,7 @@ def to_ascii(text: str) -> str:
         name = greek_name(base)
         is_word = bool(name) or base in "√∛∑∇"
         follows_factor = before[-1].isalnum() or before[-1] in ")∑"
-        starts_factor = is_word or base[0].isalnum() or (base == "(" and before[-1] in RAISED)
+        starts_factor = is_word or base[0].isalnum() or (base == "(" and before[-1] in _RAISED)
         if follows_factor and starts_factor and (is_word or was_spelt):
             spelt.append(" " if before[-1] == "ᵀ" or before[0] == "∑" else "*")
         spelt.append(name or _letters(base))

@@ -28,6 +28,10 @@ def latex_parts(formula: Math, size: int) -> list[str]:
         token, part = match[0], parts[-1]
         braces += (token == "{") - (token == "}")
         brackets += (token == "(") - (token == ")")
+        if token == r"\quad" and not braces:  # what follows is a remark, such as an index's range
+            remark = formula.latex[match.start() :]
+            if parts[-1] and not brackets and not re.search(r"\\right|\\middle", remark):
+                return [*map(str.strip, parts), "{}" + remark]
         if not braces and token in _OPERATORS and _ends_term(part):
             # A cut inside brackets waits until the part is long, and a last "= 0" is not cut off.
             is_due = _printed_size(part) >= (size if brackets else size // 3)

@@ -37,12 +37,12 @@ def words(pieces: Cell, width: int) -> list[Word]:
         elif columns(piece.text) <= width:
             split = [Word("", piece.text)]
         else:
-            split = list(_terms(piece.text))
+            split = [part for term in _terms(piece.text) for part in _factors(term, width)]
         for word in split:
             gap += word.gap
             if not word.text:
                 continue
-            if found and not gap:  # punctuation clings to its formula
+            if found and not gap and not word.hangs:  # punctuation clings to its formula
                 found[-1] = found[-1]._replace(text=found[-1].text + word.text)
             else:
                 found.append(word._replace(gap=gap))
@@ -64,7 +64,17 @@ def _terms(formula: str) -> Iterator[Word]:
         else:
             cost = 8 if _OPERATOR.match(formula, start) else 60
         yield Word(match[1], match[2], cost + 20 * depth, hangs=start > 0)
+        depth += 3 * (match[2] == "for")  # the range of an index stays together
         depth += sum(map(match[2].count, "([{")) - sum(map(match[2].count, ")]}"))
+
+
+def _factors(term: Word, width: int) -> list[Word]:
+    """Split a product that has no spaces, if it is too long for a line of its own."""
+    if len(HANG + term.text) + 2 <= width:
+        return [term]
+    first, *others = re.split(r"(?<=[\w)])(?=[/*·])|(?<=\))(?=\()", term.text)
+    rest = [Word("", text, 30 if text[0] == "/" else 50, hangs=True) for text in others]
+    return [term._replace(text=first), *rest]
 
 
 def wrap(pieces: Cell, width: int) -> list[str]:

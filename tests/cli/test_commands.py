@@ -52,6 +52,14 @@ def test_set_gives_parameters_their_values(kktlab):
     assert (data["status"], data["value"]) == ("optimal", {"exact": "9", "approx": 9})
 
 
+@pytest.mark.parametrize("b", ["[1/2, -3]", "(0.5,-3)"])
+def test_set_reads_vectors_and_matrices(b, kktlab):
+    problem = "given A in R^(2x2), b in R^2; over x in R^2; min ||A x - b||^2"
+    settings = ("--set", "A=[[1, 0], [0, 2]]", "--set", f"b={b}")
+    [point] = json.loads(kktlab("solve", problem, *settings, "-f", "json"))["optimizers"]
+    assert [x["exact"] for x in point["coordinates"].values()] == ["1/2", "-3/2"]
+
+
 def test_derive_follows_the_convention(kktlab):
     problem = "min x^2 s.t. x = 1"
     assert "L = x² + λ(x − 1)" in kktlab("derive", problem)
@@ -107,6 +115,7 @@ def test_the_output_never_replaces_the_problem(kktlab, tmp_path):
         ([PROBLEM, "--time-limit", "nan"], "positive"),
         ([PROBLEM, "--time-limit", "0"], "positive"),
         ([PROBLEM, "--detail", "4"], "--detail"),
+        ([PROBLEM, "--set", "a=[1, 2"], "NAME=VALUE"),
         ([PROBLEM, "--set", "a"], "NAME=VALUE"),
         ([PROBLEM, "--set", "a=1", "--set", "a=2"], "two values"),
     ],

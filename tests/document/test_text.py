@@ -1,6 +1,7 @@
 """Terminal text: it fits its width, loses nothing, and is only ever shown, never obeyed."""
 
 import io
+import math
 import random
 import re
 from collections import Counter
@@ -88,7 +89,7 @@ def test_the_console_decides_the_characters(encoding, shown):
         ("½‖w‖² + C Σᵢ ξᵢ", "(1/2)||w||^2 + C sum_i xi_i"),
         ("yᵢ(wᵀxᵢ + b) − xᵢ₊₁ + a₁,₂", "y_i(w^T x_i + b) - x_(i+1) + a_(1,2)"),
         ("∇f = λ∇g, ∇²L, ∂L/∂x", "grad f = lambda*grad g, grad^2 L, dL/dx"),
-        ("xᵀΣx → −∞ in ℝⁿ", "x^T Sigma*x -> -oo in R^n"),
+        ("xᵀΣx → −∞ in ℝᴺ", "x^T Sigma*x -> -oo in R^N"),
         ("x₁, x₂ ≈ 1.5, Karush–Kuhn–Tucker, café", "x1, x2 ~= 1.5, Karush-Kuhn-Tucker, cafe"),
     ],
 )
@@ -150,3 +151,11 @@ def test_a_formula_as_wide_as_the_line_breaks_only_for_its_full_stop():
     formula = Math("aaaa + bbbb + cccccc", "")
     assert to_text(Document((say("So {}", formula),)), 20) == "So\naaaa + bbbb + cccccc"
     assert to_text(Document((say("{}.", formula),)), 20) == "aaaa + bbbb\n    + cccccc."
+
+
+def test_a_long_product_breaks_between_its_factors():
+    product = math.prod(Symbol(f"x{k}") for k in range(1, 15))
+    formula = product / (product + 1)
+    lines = to_text(Document((Display(formula),)), 40, ascii_only=True).splitlines()
+    assert max(map(len, lines)) <= 40
+    assert "".join(lines).replace(" ", "") == to_ascii(formula.math().text).replace(" ", "")
