@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from kktlab.solve.extrema import Extrema
     from kktlab.solve.solution import Solution
     from kktlab.verify import Verdict
+    from kktlab.verify.grading import Marks
 
 
 @dataclass(frozen=True, repr=False)
@@ -99,6 +100,24 @@ class Problem(Explained):
         from kktlab.verify import Checker
 
         return Checker(self._written_out(convention), time_limit, hints).verify(answer)
+
+    def grade(
+        self,
+        gradebook: str | os.PathLike[str],
+        time_limit: float = 10,
+        *,
+        column: str | None = None,
+        sheet: str | None = None,
+        convention: str = "standard",
+        hints: bool = False,
+        jobs: int | None = None,
+    ) -> "Marks":
+        """Check every answer in a CSV or xlsx file. `jobs` is joblib's `n_jobs`."""
+        from kktlab.verify import Checker
+        from kktlab.verify.grading import grade
+
+        checker = Checker(self._written_out(convention), time_limit, hints)
+        return grade(checker, gradebook, column, sheet, jobs)
 
     def document(self) -> Document:
         return Document((posed(self.statement),))

@@ -15,6 +15,8 @@ from kktlab.errors import KKTLabError
 COMMANDS = {
     "solve": "solve:solve",
     "derive": "solve:derive",
+    "verify": "verify:verify",
+    "grade": "verify:grade",
 }
 
 BAD_INPUT = 2

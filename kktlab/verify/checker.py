@@ -48,6 +48,10 @@ class Checker:
     def reference(self) -> Reference:
         return Reference(solve(self.lagrangian, Deadline.after(_SOLVERS_SHARE * self.time_limit)))
 
+    def prepare(self) -> Solution:
+        """Solve now, so that copies sent to other processes need not."""
+        return self.reference.solution
+
     @property
     def _seconds(self) -> float:
         share = (1 - _SOLVERS_SHARE) * self.time_limit

@@ -53,6 +53,11 @@ class Names:
         return {**named, **prices, **{key(x.name): x for x in program.variables}}
 
     @cached_property
+    def multipliers(self) -> dict[str, int]:
+        """The place of each multiplier's constraint, by the name that kktlab prints."""
+        return _places(self.program.lagrangian)
+
+    @cached_property
     def _by_convention(self) -> list[dict[str, int]]:
         statement = self.program.statement
         bare = replace(
@@ -62,7 +67,7 @@ class Names:
 
     def _schemes(self, names: Sequence[str]) -> Iterator[dict[str, int]]:
         """Yield ways to name the multipliers: the problem's own, other books', then by number."""
-        yield _places(self.program.lagrangian)
+        yield self.multipliers
         stem = split(names[0])[0]
         if stem in MULTIPLIER_LETTERS:
             yield from self._by_convention
@@ -94,14 +99,12 @@ class Names:
                 others.append(name)
         if not others:
             return found
-        spelt = [
-            name if name in _places(self.program.lagrangian) else name.lower() for name in others
-        ]
+        spelt = [name if name in self.multipliers else name.lower() for name in others]
         for scheme in self._schemes(spelt):
             places = [scheme.get(name) for name in spelt]
             if None not in places and not set(places) & set(found.values()):
                 return found | dict(zip(others, places, strict=True))
-        raise self._unknown([name for name in others if name not in next(self._schemes(spelt))])
+        raise self._unknown([name for name in others if name not in self.multipliers] or others)
 
     def _unknown(self, names: Sequence[str]) -> ParseError:
         variables = ", ".join(x.name for x in self.program.variables)

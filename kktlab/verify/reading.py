@@ -41,8 +41,8 @@ def read_answer(answer: Any, names: Names) -> Answer:
     if isinstance(answer, str):
         if len(answer) > LONGEST_ANSWER:
             raise LimitError(f"The answer is over {LONGEST_ANSWER:,} characters long. Shorten it.")
-        if claim := _claim(answer, names):
-            return claim
+        if is_claim(answer):
+            return _claim(answer, names)
         points = _points_in_text(answer, names)
     else:
         points = _points_in_data(answer, names)
@@ -65,14 +65,17 @@ def read_answer(answer: Any, names: Names) -> Answer:
     )
 
 
-def _claim(text: str, names: Names) -> Answer | None:
-    """Return the claim that there is no solution, if the text makes it."""
+def is_claim(text: str) -> bool:
+    """Say whether a text has words that deny that there is a solution."""
+    return any(re.search(rf"\b(?:{pattern})\b", text, re.IGNORECASE) for pattern in _CLAIMS)
+
+
+def _claim(text: str, names: Names) -> Answer:
+    """Return the claim that there is no solution."""
     claim, rest = NO_SOLUTION, text
     for pattern, statuses in _CLAIMS.items():
         rest, count = re.subn(rf"\b(?:{pattern})\b", " ", rest, flags=re.IGNORECASE)
         claim = claim & statuses if count else claim
-    if rest == text:
-        return None
     unclear = ParseError(
         f"Cannot read '{excerpt(text)}'. Give a point, or write infeasible, unbounded or "
         "'infimum 0, not attained'."
