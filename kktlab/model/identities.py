@@ -8,7 +8,7 @@ from flint import arb, ctx, fmpq, fmpq_poly, fmpz_poly
 
 from kktlab.algebra.numbers import Real, ball, nth_root, real_roots
 from kktlab.algebra.polynomials import Poly
-from kktlab.model.expr import PI, Call, Constant, Expr, Irrational, Number
+from kktlab.model.expr import PI, Call, Constant, Expr, Irrational, Number, call, power
 from kktlab.model.lifting import Lifting, NotAlgebraic
 
 _FINEST_TURN = 24  # π/n for a larger n has too high a degree to be of use
@@ -56,6 +56,20 @@ def _on_circle(arc: Any) -> tuple[Real, Real]:
         return cosine, u * cosine
     other = nth_root(1 - u * u, 2)
     return (u, other) if arc.name == "acos" else (other, u)
+
+
+def logarithm_of(x: fmpq) -> Expr:
+    """Return log x as a multiple of the simplest logarithm.
+
+    >>> logarithm_of(fmpq(1, 8))
+    -3*log(2)
+    """
+    if x < 1:
+        return -logarithm_of(1 / x)
+    for n in (2, 3, 5, 7):
+        if x.height_bits() < 256 and isinstance(root := power(x, fmpq(1, n)), Number):
+            return n * logarithm_of(root.value)
+    return call("log", x)
 
 
 def cancels(constant: Expr) -> bool:

@@ -4,7 +4,7 @@ A value is rational or algebraic where it can be. Otherwise, like log 2 + 1, it 
 whose sign comes from Arb's rigorous balls. A sign that cannot be proved raises `Undecided`.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import reduce
 from math import prod
 from operator import add as plus
@@ -17,6 +17,7 @@ from kktlab.algebra import numbers
 from kktlab.algebra.matrices import Exact
 from kktlab.algebra.numbers import Algebraic
 from kktlab.deadline import Deadline, OutOfTime
+from kktlab.model.calculus import tidy
 from kktlab.model.expr import (
     Add,
     Approximate,
@@ -31,7 +32,7 @@ from kktlab.model.expr import (
     power,
 )
 from kktlab.model.functions import FUNCTIONS, own_domain
-from kktlab.model.identities import cancels, cosine_and_sine
+from kktlab.model.identities import cancels, cosine_and_sine, logarithm_of
 from kktlab.model.statement import SIGNS, Relation
 
 Value: TypeAlias = Any  # fmpq | Algebraic | Expr, which all mix under + − × ÷
@@ -64,10 +65,11 @@ class Undefined(Exception):
 class At:
     """A point: call it on an expression for the exact value there. It remembers what it works out.
 
-    >>> from kktlab.model.expr import HALF, Symbol
-    >>> x = Symbol("x")
-    >>> At({x: as_expr(2) ** HALF})(x**2 + 1 / x**4)
-    9/4
+        >>> from kktlab.model.calculus import tidy
+    from kktlab.model.expr import HALF, Symbol
+        >>> x = Symbol("x")
+        >>> At({x: as_expr(2) ** HALF})(x**2 + 1 / x**4)
+        9/4
     """
 
     def __init__(self, values: Mapping[Any, Value]) -> None:
@@ -91,11 +93,9 @@ class At:
     def _work_out(self, expr: Expr) -> Value:
         values = [self(child) for child in expr.children]
         if isinstance(expr, Add):
-            return _settled(reduce(plus, _in_small_fields(values)))
+            return _combined(plus, values)
         if isinstance(expr, Mul):
-            return (
-                fmpq(0) if fmpq(0) in values else _settled(reduce(times, _in_small_fields(values)))
-            )
+            return fmpq(0) if fmpq(0) in values else _combined(times, values)
         for condition in own_domain(expr):
             if not self.holds(condition):
                 raise Undefined(condition)
@@ -133,6 +133,8 @@ class At:
             return fmpq(sign(u)) if expr.name == "sign" else fmpq(sign(u) + 1, 2)
         elif isinstance(u, fmpq) and u in (0, 1) and (expr.name, int(u)) in _RATIONAL_VALUES:
             return fmpq(_RATIONAL_VALUES[expr.name, int(u)])
+        elif expr.name in ("log", "xlogx") and isinstance(u, fmpq):
+            return logarithm_of(u) * (u if expr.name == "xlogx" else 1)
         elif expr.name in ("sin", "cos", "tan") and (point := cosine_and_sine(as_expr(u))):
             return (
                 point[0]
@@ -144,12 +146,19 @@ class At:
         return expr.rebuilt(tuple(map(as_expr, values)))
 
 
-def _in_small_fields(values: list[Value]) -> list[Value]:
-    """Leave numbers as an expression if the one field that held them all would be too large."""
+def _combined(operation: Callable[[Value, Value], Value], values: list[Value]) -> Value:
+    """Add or multiply: the algebraic values first, unless the field for them all is too large."""
     fields = {value.theta for value in values if isinstance(value, Algebraic)}
     if len(fields) > 1 and prod(theta.degree for theta in fields) > _LARGEST_JOINT_FIELD:
-        return list(map(as_expr, values))
-    return values
+        values = list(map(as_expr, values))
+    result = reduce(operation, sorted(values, key=lambda value: isinstance(value, Expr)))
+    if isinstance(result, Expr) and not result.symbols and _is_exact(result):
+        result = tidy(result)
+    return _settled(result)
+
+
+def _is_exact(expr: Expr) -> bool:
+    return not any(isinstance(node, Approximate) for node in expr.walk())
 
 
 def _settled(value: Value) -> Value:
@@ -218,7 +227,7 @@ def sign(value: Value) -> int:
         if enclosure > 0 or enclosure < 0:
             return 1 if enclosure > 0 else -1
     # Identities hold only where everything is defined, which a finite ball shows.
-    if not enclosure.is_finite() or any(isinstance(node, Approximate) for node in value.walk()):
+    if not enclosure.is_finite() or not _is_exact(value):
         raise Undecided
     if cancels(value):
         return 0
@@ -241,7 +250,7 @@ def compare(a: Value, b: Value) -> int:
             return numbers.compare(a, b)
         except OutOfTime:
             raise Undecided from None
-    if a == b and not any(isinstance(node, Approximate) for node in a.walk()):
+    if a == b and _is_exact(a):
         return 0
     return sign(as_expr(a) - as_expr(b))
 

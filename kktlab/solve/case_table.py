@@ -14,7 +14,7 @@ from kktlab.solve.case_algebra import algebra
 from kktlab.solve.cases import Case, Infeasible
 from kktlab.solve.continua import Continuum
 from kktlab.solve.examine import multipliers
-from kktlab.solve.phrases import coordinates, equation, joined
+from kktlab.solve.phrases import coordinates, equation, joined, plainly
 from kktlab.solve.point import Point
 from kktlab.solve.program import Program
 from kktlab.solve.solution import Solution
@@ -97,7 +97,7 @@ def _label(program: Program, case: Case) -> Inline:
     relations = [program.constraints[k].relation for k in case.active]
     active = [Relation(r.left, "=", r.right) for r in relations]
     ordinary = _ordinary(program)
-    sides = [c for c in case.conditions if c not in ordinary and c not in active]
+    sides = [plainly(c) for c in case.conditions if c not in ordinary and c not in active]
     return listing([*active, *sides]) if active or sides else "none"
 
 
@@ -174,7 +174,7 @@ def objective_symbol(program: Program) -> Symbol:
 
 def described(program: Program, continuum: Continuum, otherwise: str) -> Inline:
     """Return the relations that pick a set out from the feasible points, if there are any."""
-    relations = list(dict.fromkeys(continuum.relations))
+    relations = list(dict.fromkeys(map(plainly, continuum.relations)))
     others = sorted({s for r in relations for s in r.symbols} - set(program.variables), key=str)
     clause = say(", for some {}", listing(others)) if others else ""
     return say("{}{}", listing(relations), clause) if relations else otherwise

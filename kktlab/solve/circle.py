@@ -13,7 +13,6 @@ from math import acos, ceil, floor, pi
 from flint import fmpq
 
 from kktlab.deadline import Deadline
-from kktlab.derive.lagrangian import Lagrangian
 from kktlab.document import Inline, listing, say
 from kktlab.model.calculus import derivative, tidy
 from kktlab.model.expr import ONE, PI, ZERO, Call, Expr, Symbol, as_expr, call, split_coefficient
@@ -51,7 +50,7 @@ def on_the_circle(solve: Strategy) -> Strategy:
         statement, solved = _without_linear_equalities(program)
         angles = _angles(statement)
         lifted, is_whole = _lifted(statement, angles)
-        relaxed = Program(Lagrangian(lifted, program.lagrangian.convention))
+        relaxed = program.restated(**vars(lifted))
         if not relaxed.is_algebraic:
             return known
         result = solve(Solution(relaxed), deadline)

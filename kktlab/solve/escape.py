@@ -42,10 +42,10 @@ def along_a_path(known: Solution, deadline: Deadline) -> Solution:
             continue
         tried.add(path.limit)
         if path.limit == -INFINITY:
-            return _without_optimum(known, path.limit, path.told(program))
+            return without_optimum(known, path.limit, path.told(program))
         if _is_never_reached(known, path.limit, deadline.share(0.5)):
             reason = say("No feasible point reaches it. {}", path.told(program))
-            return _without_optimum(known, path.limit, reason)
+            return without_optimum(known, path.limit, reason)
     return known
 
 
@@ -57,10 +57,7 @@ def at_an_open_edge(solve: Strategy) -> Strategy:
         if not any(c.relation.is_strict for c in program.statement.constraints):
             return known
         constraints = tuple(map(_closed, program.statement.constraints))
-        statement = replace(program.statement, constraints=constraints)
-        closed = solve(
-            Solution(Program(replace(program.lagrangian, statement=statement))), deadline.share(0.7)
-        )
+        closed = solve(Solution(program.restated(constraints=constraints)), deadline.share(0.7))
         if closed.status is not Status.OPTIMAL or not closed.optimizers[0].is_exact:
             return known
         if inside := [p for p in closed.optimizers if not program.violated(p.at)]:
@@ -76,9 +73,9 @@ def at_an_open_edge(solve: Strategy) -> Strategy:
         for coordinates in _approaches(program, edge.at, deadline):
             path = paths.proved(program, coordinates, deadline.share(0.3))
             if path and path.limit != -INFINITY and compare(At({})(path.limit), edge.height) == 0:
-                return _without_optimum(known, bound, say("{} {}", why, path.told(program)))
+                return without_optimum(known, bound, say("{} {}", why, path.told(program)))
         if _is_approached(program, bound, deadline):
-            return _without_optimum(
+            return without_optimum(
                 known, bound, say("{} {} feasible points come arbitrarily near it.", why, _BY_Z3)
             )
         return known
@@ -122,7 +119,7 @@ def by_decision(known: Solution, deadline: Deadline) -> Solution:
         falls = Relation(program.objective * EPSILON, "<", as_expr(-1))
         if however_small([*program.conditions, falls], deadline):
             reason = say("{} feasible points pass any bound.", _BY_Z3)
-            return _without_optimum(known, -INFINITY, reason)
+            return without_optimum(known, -INFINITY, reason)
         return known
     high += abs(high)
     while high - low > fmpq(1, 10**10):
@@ -133,7 +130,7 @@ def by_decision(known: Solution, deadline: Deadline) -> Solution:
         reason = say(
             "{} feasible points come arbitrarily near it, and that none reaches it.", _BY_Z3
         )
-        return _without_optimum(known, bound, reason)
+        return without_optimum(known, bound, reason)
     return replace(known, bound=as_expr(program.direction * low))
 
 
@@ -155,7 +152,7 @@ def _is_approached(program: Program, bound: Expr, deadline: Deadline) -> bool:
     return however_small([*program.conditions, near], deadline)
 
 
-def _without_optimum(known: Solution, infimum: Expr, reason: Inline) -> Solution:
+def without_optimum(known: Solution, infimum: Expr, reason: Inline) -> Solution:
     value = known.program.direction * infimum
     status = Status.UNBOUNDED if infimum == -INFINITY else Status.NOT_ATTAINED
     return replace(

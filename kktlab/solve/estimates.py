@@ -1,10 +1,8 @@
 """Strategies that let a numerical search point the way, and then prove what it found."""
 
-from dataclasses import replace
 from itertools import islice
 
 from kktlab.deadline import Deadline
-from kktlab.derive.lagrangian import Lagrangian
 from kktlab.model.expr import Call, Expr, Symbol
 from kktlab.model.functions import FUNCTIONS
 from kktlab.model.statement import Constraint, Relation
@@ -83,16 +81,18 @@ def _epigraph(program: Program) -> Program:
         return bounds[expr]
 
     statement = program.statement.map(smoothed)
-    statement = replace(
-        statement,
+    return program.restated(
+        objective=statement.objective,
         variables=(*statement.variables, *bounds.values()),
         constraints=(*statement.constraints, *extra),
     )
-    return Program(Lagrangian(statement, program.lagrangian.convention))
 
 
-def exact_best(known: Solution, deadline: Deadline) -> Solution:
-    """Find the exact point behind the best estimate, which the exact arguments can then use."""
+def best_by_search(known: Solution, deadline: Deadline) -> Solution:
+    """Search numerically, then find the exact point behind the best estimate."""
+    from kktlab.solve.numeric.search import search
+
+    known = search(known, deadline.share(0.6))
     if not known.optimizers or known.optimizers[0].is_exact:
         return known
     best = known.optimizers[0]

@@ -75,7 +75,9 @@ def _by_rounding(
 
     def guess(value: float, tolerance: float) -> Value:
         plain, turns = simplest(value, tolerance), simplest(value / pi, tolerance)
-        return as_expr(turns) * PI if program.has_angles and turns.q < min(plain.q, 49) else plain
+        return (
+            as_expr(turns) * PI if program.has_angles and turns.q < min(int(plain.q), 25) else plain
+        )
 
     guesses = (tuple(guess(value, tolerance) for value in x) for tolerance in (1e-9, 1e-6, 2e-2))
     for coordinates in dict.fromkeys(guesses):

@@ -18,7 +18,7 @@ from kktlab.solve.point import Irregularity, Kind, Point
 from kktlab.solve.solution import Solution, Status
 
 _MOST_POINTS = 8
-_SECONDS_TO_CLASSIFY = 2.0
+_SECONDS_TO_CLASSIFY = 1.0
 _UNSURE = (Undecided, Undefined, OutOfTime)
 
 _ESCAPES = {
@@ -37,7 +37,10 @@ _QUALIFICATIONS = {
 def candidates(solution: Solution) -> tuple[Block, ...]:
     """Return the candidates, best first, each with its kind and the test that settled it."""
     program = solution.program
-    points = sorted(solution.candidates, key=lambda point: approximate(point.height))
+    # One sample stands for each continuum.
+    repeats = {id(sample) for continuum in solution.continua for sample in continuum.samples[1:]}
+    points = [point for point in solution.candidates if id(point) not in repeats]
+    points.sort(key=lambda point: approximate(point.height))
     kept = points if solution.detail >= 2 else points[:_MOST_POINTS]
     deadline = Deadline.after(_SECONDS_TO_CLASSIFY)
     rows = [
@@ -62,7 +65,10 @@ def candidates(solution: Solution) -> tuple[Block, ...]:
 def _kind(solution: Solution, point: Point, deadline: Deadline) -> str:
     if solution.status is Status.OPTIMAL and any(map(point.coincides_with, solution.optimizers)):
         return f"global {solution.program.goal}"
-    found = classify(point, deadline.within(0.5))
+    program = solution.program
+    if program.is_convex and solution.all_optimizers and solution.status is Status.OPTIMAL:
+        return f"not a local {program.goal} (by convexity)"
+    found = classify(point, deadline.within(_SECONDS_TO_CLASSIFY / 4))
     kind = "neither" if found.kind is Kind.SADDLE and len(point) == 1 else found.kind
     return f"{kind} (by {found.by})" if found.by else kind
 

@@ -13,8 +13,8 @@ from kktlab.model.expr import Expr, add, as_expr, terms
 from kktlab.model.intervals import enclose
 from kktlab.model.lifting import NotAlgebraic
 from kktlab.model.statement import Relation
-from kktlab.model.values import Undecided, approximate, compare, reportable, sign
-from kktlab.solve.classify import classify
+from kktlab.model.values import Undecided, approximate, ball, compare, exact, reportable, sign
+from kktlab.solve.classify import classify, hessian
 from kktlab.solve.continua import distinct_points
 from kktlab.solve.decide import impossible
 from kktlab.solve.existence import why_attained
@@ -28,6 +28,7 @@ Argument = Callable[[Solution, Point, Deadline], Inline | None]
 def conclude(known: Solution, deadline: Deadline) -> Solution:
     """Prove the best of the known points optimal, or else report it as the best found."""
     points = [p for p in (*known.candidates, *known.optimizers) if p.is_certain]
+    points.sort(key=lambda point: not point.is_exact)
     if not points:
         return known
     best, is_settled = _lowest(points)
@@ -36,7 +37,7 @@ def conclude(known: Solution, deadline: Deadline) -> Solution:
         if is_settled or argument is not _best_of_all_candidates:
             for point in best[:4] if argument is _lagrangian_is_convex else best[:1]:
                 with suppress(OutOfTime, NotAlgebraic, Undecided):
-                    if reason := argument(known, point, deadline):
+                    if _is_precise(point) and (reason := argument(known, point, deadline)):
                         return _optimal(known, best, reason, is_settled, deadline)
     if (
         known.optimizers
@@ -62,6 +63,11 @@ def _lowest(points: Sequence[Point]) -> tuple[list[Point], bool]:
             continue
         best = [point] if order < 0 else [*best, point] if order == 0 else best
     return best, is_settled
+
+
+def _is_precise(point: Point) -> bool:
+    """An optimal value that is not exact must be enclosed to nine digits."""
+    return point.is_exact or ball(point.height, 128).rel_accuracy_bits() >= 32
 
 
 def _beats(estimate: Point, point: Point) -> bool:
@@ -158,13 +164,9 @@ def _optimal(
     with suppress(OutOfTime, NotAlgebraic, Undecided):
         if known.all_candidates and is_settled:
             are_all = all(compare(s.samples[0].height, best[0].height) for s in known.continua)
-        elif (
-            len(best) == 1
-            and program.is_convex
-            and (program.is_strictly_convex or classify(best[0], deadline.within(0)).is_strict)
-        ):
-            # The KKT points of a convex problem are its optimisers, and they form a convex set.
-            are_all, known = True, replace(known, all_kkt_points=True)
+        elif len(best) == 1 and _is_unique(known, best[0], deadline):
+            # The KKT points of a convex problem are its optimisers.
+            are_all, known = True, replace(known, all_kkt_points=program.is_convex)
         elif all(point.is_exact for point in best):
             as_good = Relation(program.objective, "<=", as_expr(best[0].height))
             start = [point.at for point in best]
@@ -172,3 +174,22 @@ def _optimal(
             best, more = distinct_points(program, [*program.conditions, as_good], start, brief)
             are_all, known = not more, known.with_points(best)
     return known.proved_optimal(best, reason, are_all)
+
+
+def _is_unique(known: Solution, point: Point, deadline: Deadline) -> bool:
+    """Where the optimisers form a convex set, a strict local one is the only one."""
+    program = known.program
+    if point.prices is None:
+        return False
+    if program.is_strictly_convex:
+        return True
+    if not classify(point, deadline.within(0)).is_strict:
+        return False
+    is_firm = all(sign(point.prices[k]) for k in point.binding)
+    return bool(
+        program.is_convex
+        or (is_firm and _convex_after_transform(known, point, deadline))
+        or (
+            _lagrangian_is_convex(known, point, deadline) and exact.signature(hessian(point)) == {1}
+        )
+    )

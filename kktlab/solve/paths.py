@@ -16,7 +16,7 @@ from kktlab.model.expr import HALF, INFINITY, ONE, ZERO, Call, Expr, Symbol, add
 from kktlab.model.functions import domain
 from kktlab.model.intervals import Interval, enclose
 from kktlab.model.lifting import Lifting, NotAlgebraic, degree
-from kktlab.model.statement import SIGNS, Relation
+from kktlab.model.statement import SIGNS, Operator, Relation
 from kktlab.model.symbolic import from_sympy, to_sympy
 from kktlab.model.values import At, Undecided, Undefined, approximate
 from kktlab.solve.decide import impossible, witness
@@ -56,8 +56,8 @@ def proved(program: Program, coordinates: Sequence[Expr], deadline: Deadline) ->
     with suppress(OutOfTime, NotAlgebraic, Undecided, Undefined):
         for start in (1, 10, 1000, 10**6):
             if all(_holds_from(c, t, start, deadline) for c in conditions):
-                limit = _limit(program.objective.replace(along), t, deadline)
-                return limit and Path(t, tuple(coordinates), start, limit)
+                limit = limit_of(program.objective.replace(along), t, deadline)
+                return None if limit is None else Path(t, tuple(coordinates), start, limit)
     return None
 
 
@@ -72,7 +72,7 @@ def _holds_from(condition: Relation, t: Symbol, start: int, deadline: Deadline) 
     )
 
 
-def _limit(f: Expr, t: Symbol, deadline: Deadline) -> Expr | None:
+def limit_of(f: Expr, t: Symbol, deadline: Deadline) -> Expr | None:
     """Return the limit of f as t → ∞, unless that is +∞ or cannot be had."""
     with suppress(NotAlgebraic):
         top, bottom = Lifting([t]).fraction(f)
@@ -86,7 +86,10 @@ def _limit(f: Expr, t: Symbol, deadline: Deadline) -> Expr | None:
         for u in terms(f)
         if not _is_rational(u, t) and isfinite(enclose(u, {t: Interval(1)}).high)
     ]
-    if capped and _limit(add(*(u for u in terms(f) if u not in capped)), t, deadline) == -INFINITY:
+    if (
+        capped
+        and limit_of(add(*(u for u in terms(f) if u not in capped)), t, deadline) == -INFINITY
+    ):
         return -INFINITY
     # Gruntz's algorithm decides the limits of exp-log functions, but not of those that oscillate.
     if any(isinstance(n, Call) and n.name in ("sin", "cos", "tan") and n.symbols for n in f.walk()):
@@ -128,7 +131,7 @@ def rays(program: Program, deadline: Deadline) -> Iterator[list[Expr]]:
     lifting = Lifting([t, *starts, *steps])
 
     def coefficients(expr: Expr) -> list[Expr]:
-        p, found = lifting.numerator(expr.replace(along)), []
+        p, found = lifting.numerator(expr.replace(along)), list[Expr]()
         while p or not found:
             found.append(lifting.expr(p.subs({0: 0})))
             p = p.derivative(0)
@@ -140,7 +143,7 @@ def rays(program: Program, deadline: Deadline) -> Iterator[list[Expr]]:
     wanted = [*(Relation(c, "<=") for c in falls), Relation(add(*falls), "<=", -ONE)]
     for relation in program.conditions:
         first, *others = coefficients(relation.standard)
-        op = "=" if relation.op == "=" else "<="
+        op: Operator = "=" if relation.op == "=" else "<="
         wanted += [
             Relation(first, "<" if relation.is_strict else op),
             *(Relation(c, op) for c in others),

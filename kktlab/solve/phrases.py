@@ -8,9 +8,21 @@ from flint import fmpq
 
 from kktlab.algebra.numbers import Algebraic
 from kktlab.document import Inline, Math, listing, say
-from kktlab.model.expr import Approximate, Expr, Irrational, Number, Symbol, as_expr
+from kktlab.model.calculus import tidy
+from kktlab.model.expr import (
+    Approximate,
+    Expr,
+    Irrational,
+    Number,
+    Symbol,
+    add,
+    as_expr,
+    split_coefficient,
+    terms,
+)
 from kktlab.model.printing import decimal
 from kktlab.model.radicals import minimal_polynomial, radical_form
+from kktlab.model.statement import SIGNS, Relation
 from kktlab.model.symbolic import to_sympy
 from kktlab.model.values import Value, approximate, ball, reportable
 
@@ -93,6 +105,20 @@ def bracketed(entries: Sequence[Math]) -> Math:
     return (
         inside if len(entries) == 1 else Math(f"({inside.text})", rf"\left({inside.latex}\right)")
     )
+
+
+def plainly(relation: Relation) -> Relation:
+    """Return x − 1 > 0 as x > 1, and −x ≥ 0 as x ≤ 0."""
+    varying = [term for term in terms(relation.gap) if term.symbols]
+    constant = add(*(term for term in terms(relation.gap) if not term.symbols))
+    if varying and all(split_coefficient(term)[0] < 0 for term in varying):
+        mirrored = next(
+            op
+            for op, signs in SIGNS.items()
+            if signs == tuple(-s for s in SIGNS[relation.op][::-1])
+        )
+        return Relation(add(*(-term for term in varying)), mirrored, constant)
+    return Relation(add(*varying), relation.op, tidy(-constant))
 
 
 def identified(name: Symbol, value: Value) -> Inline | None:

@@ -11,8 +11,9 @@ from kktlab.model.values import Undecided, Undefined
 from kktlab.solve.cases import by_cases, count_cases
 from kktlab.solve.circle import on_the_circle
 from kktlab.solve.escape import along_a_path, at_an_open_edge, by_decision
-from kktlab.solve.estimates import exact_best, one_kkt_point, without_kinks
+from kktlab.solve.estimates import best_by_search, one_kkt_point, without_kinks
 from kktlab.solve.existence import infeasibility
+from kktlab.solve.monotone import inside_the_objective
 from kktlab.solve.optimality import conclude
 from kktlab.solve.program import Program
 from kktlab.solve.solution import Solution, Strategy
@@ -27,12 +28,6 @@ def _few_cases(known: Solution, deadline: Deadline) -> Solution:
 
 def _many_cases(known: Solution, deadline: Deadline) -> Solution:
     return by_cases(known, deadline) if count_cases(known.program) > _FEW_CASES else known
-
-
-def _search(known: Solution, deadline: Deadline) -> Solution:
-    from kktlab.solve.numeric.search import search
-
-    return search(known, deadline)
 
 
 def solve(lagrangian: Lagrangian, deadline: Deadline) -> Solution:
@@ -70,10 +65,10 @@ PLAN: list[tuple[str, Strategy, float]] = [
     ("solving a convex problem", one_kkt_point, 0.6),
     ("smoothing the kinks", without_kinks, 0.6),
     ("testing feasibility", infeasibility, 0.03),
+    ("undoing a monotone function", inside_the_objective(_follow_plan), 0.7),
     ("following paths to infinity", along_a_path, 0.1),
     ("closing the strict inequalities", at_an_open_edge(_follow_plan), 0.3),
-    ("searching numerically", _search, 0.3),
-    ("solving the best case exactly", exact_best, 0.2),
+    ("searching numerically", best_by_search, 0.4),
     ("solving the cases", _many_cases, 0.3),
     ("bracketing the infimum", by_decision, 0.3),
     ("testing feasibility", infeasibility, 1.0),

@@ -1,14 +1,16 @@
 """A concrete problem in the one form that every strategy works on: min F, h = 0 or h ≤ 0."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
+from typing import Any
 
 from kktlab.derive.convexity import Convexity
 from kktlab.derive.lagrangian import Lagrangian, Priced
 from kktlab.model.calculus import derivative, logarithm
 from kktlab.model.expr import (
+    PI,
     ZERO,
     Call,
     Expr,
@@ -151,6 +153,10 @@ class Program:
     def has_angles(self) -> bool:
         return any(isinstance(n, Call) and n.name in ("sin", "cos", "tan") for n in self.nodes)
 
+    def restated(self, **changes: Any) -> "Program":
+        """Return the program for a changed statement, in the same convention."""
+        return Program(Lagrangian(replace(self.statement, **changes), self.lagrangian.convention))
+
     def spare_name(self, stem: str, *subscripts: int) -> Symbol:
         """Return a symbol that the problem does not use."""
         given = (*self.variables, *self.statement.parameters)
@@ -195,8 +201,8 @@ class Program:
 
 
 def _is_awkward(factor: Expr) -> bool:
-    """Say whether a factor is an exponential, or a power that would need a root of high order."""
+    """Say whether a factor is π, an exponential, or a power that needs a root of high order."""
     if isinstance(factor, Pow):
         exponent = factor.exponent
         return not isinstance(exponent, Number) or exponent.value.q > 3
-    return isinstance(factor, Call) and factor.name == "exp"
+    return factor == PI or (isinstance(factor, Call) and factor.name == "exp")

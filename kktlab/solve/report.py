@@ -191,7 +191,7 @@ def _slater_point(program: Program) -> Inline | None:
             if all(map(origin.holds, inside))
             else witness(inside, program.variables, Deadline.after(0.3))
         )
-        return at and coordinates([at(x) for x in program.variables])
+        return None if at is None else coordinates([at(x) for x in program.variables])
     return None
 
 
