@@ -34,6 +34,7 @@ _PAGE = """<!DOCTYPE html>
 
 _LONG = 18  # browsers break no line inside a formula, so one longer than this is cut in parts
 _OPENING = set("=<>≤≥≠≈→∈,([{")
+_TALL = re.compile(r"\\[dt]?frac|\\sum|\\begin")
 _PHONE = 34  # about how many characters a phone's line holds
 
 
@@ -76,13 +77,15 @@ def _block(block: Block, level: int) -> str:
         case Step(claim):
             return f'<p class="step">{_inline(claim)}</p>'
         case Table(rows, ()) if all(len(row) == 2 for row in rows):
-            pairs = (f"<dt>{_inline(label)}</dt><dd>{_inline(cell)}</dd>\n" for label, cell in rows)
+            pairs = (
+                f"<dt>{_inline(label)}</dt><dd>{_inline(cell, large=True)}</dd>\n"
+                for label, cell in rows
+            )
             return f"<dl>\n{''.join(pairs)}</dl>"
         case Table():
             return _table(block)
         case Display(formula):
-            shown = (p if isinstance(p, str) else _formula(p, True) for p in pieces(formula))
-            return f'<p class="display">{"".join(shown)}</p>'
+            return f'<p class="display">{_inline(formula, large=True)}</p>'
     return f"<p>{_inline(block)}</p>"
 
 
@@ -108,9 +111,11 @@ def _plain(inline: Inline) -> str:
     return "".join(piece if isinstance(piece, str) else piece.text for piece in pieces(inline))
 
 
-def _inline(inline: Inline) -> str:
+def _inline(inline: Inline, large: bool = False) -> str:
     html = "".join(
-        re.sub("  +", "&ensp; ", escape(piece)) if isinstance(piece, str) else _formula(piece)
+        re.sub("  +", "&ensp; ", escape(piece))
+        if isinstance(piece, str)
+        else _formula(piece, large)
         for piece in pieces(inline)
     )
     # A browser would break a line between a formula and the punctuation that touches it.
@@ -118,7 +123,9 @@ def _inline(inline: Inline) -> str:
     return re.sub(touching, r'<span class="whole">\g<0></span>', html)
 
 
-def _formula(formula: Math, large: bool = False) -> str:
+def _formula(formula: Math, large: bool) -> str:
+    if not _TALL.search(formula.latex):  # browsers pad the brackets that can stretch
+        formula = Math(formula.text, re.sub(r"\\(?:left|right)(?=[()[\]])", "", formula.latex))
     cut = latex_parts(formula, _LONG)
     if any(map(is_unwieldy, cut)):
         return escape(formula.text)  # on one level, as a terminal shows it, it can break anywhere
@@ -131,8 +138,6 @@ def _formula(formula: Math, large: bool = False) -> str:
 
 @lru_cache(maxsize=4096)
 def _mathml(latex: str, large: bool) -> str:
-    if not re.search(r"\\[dt]?frac|\\sum|\\begin", latex):  # browsers pad brackets that stretch
-        latex = re.sub(r"\\(?:left|right)(?=[()[\]])", "", latex)
     root = convert_to_element(latex.removeprefix("{}") or "{}")
     root.attrib = {"displaystyle": "true"} if large else {}
     if latex.startswith("{}"):
