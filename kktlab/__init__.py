@@ -14,7 +14,7 @@ from kktlab.errors import (
 
 if TYPE_CHECKING:
     from kktlab import svm
-    from kktlab.problem import Problem, load, parse
+    from kktlab.problem import Problem, load, maximize, minimize, parse
     from kktlab.solve.solution import Solution, Status
 
 __all__ = [
@@ -28,6 +28,8 @@ __all__ = [
     "Status",
     "UnsupportedError",
     "load",
+    "maximize",
+    "minimize",
     "parse",
     "svm",
 ]

@@ -11,7 +11,7 @@ from kktlab.derive.kkt import KKT
 from kktlab.derive.lagrangian import Lagrangian
 from kktlab.derive.posing import posed
 from kktlab.document import Document, Explained
-from kktlab.language import read, read_file
+from kktlab.language import from_objects, read, read_file, write
 from kktlab.model.expansion import substitute
 from kktlab.model.expr import Symbol
 from kktlab.model.statement import Sense, Statement
@@ -40,6 +40,11 @@ class Problem(Explained):
     @property
     def parameters(self) -> tuple[Symbol, ...]:
         return self.statement.parameters
+
+    @property
+    def text(self) -> str:
+        """The problem as text that `parse` reads back, with every name declared."""
+        return write(self.statement)
 
     def subs(self, data: Mapping[Any, Any] | None = None, /, **more: Any) -> "Problem":
         """Return the problem with numbers, lists or arrays for some of its names.
@@ -144,3 +149,25 @@ def parse(text: str, *, extrema: bool = False) -> Problem:
 def load(path: str | os.PathLike[str], *, extrema: bool = False) -> Problem:
     """Return the problem in a file, which holds the text that `parse` reads."""
     return Problem(read_file(path, extrema=extrema))
+
+
+def minimize(
+    objective: Any, subject_to: Any = (), *, over: Any = None, given: Any = None
+) -> Problem:
+    """Return the problem of minimising `objective`, from SymPy objects, strings or both.
+
+    `subject_to` is a list of constraints, or a dict from each multiplier's name to its constraint.
+    `over` lists the variables and `given` the parameters, or what is known of them (`p > 0`).
+    A symbol's assumption, such as `positive=True`, counts as a constraint or as a given.
+
+    >>> minimize("x^2 + y^2", {"mu": "x + y >= b"}, given="b > 0").parameters
+    (b,)
+    """
+    return Problem(from_objects("min", objective, subject_to, over, given))
+
+
+def maximize(
+    objective: Any, subject_to: Any = (), *, over: Any = None, given: Any = None
+) -> Problem:
+    """Return the problem of maximising `objective`. The arguments are those of `minimize`."""
+    return Problem(from_objects("max", objective, subject_to, over, given))

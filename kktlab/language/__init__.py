@@ -5,6 +5,16 @@ clauses, declarations and expressions (the model). `reading` runs them in turn.
 """
 
 from kktlab.language.fragments import read_constraints, read_expression, read_relations
+from kktlab.language.objects import from_objects
 from kktlab.language.reading import read, read_file
+from kktlab.language.writing import write
 
-__all__ = ["read", "read_constraints", "read_expression", "read_file", "read_relations"]
+__all__ = [
+    "from_objects",
+    "read",
+    "read_constraints",
+    "read_expression",
+    "read_file",
+    "read_relations",
+    "write",
+]

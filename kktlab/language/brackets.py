@@ -102,7 +102,7 @@ def continued(tokens: list[Node]) -> list[Node]:
     for mark, *line in lines:
         if not _continues(found, line):
             found.append(mark)
-            if line[0].type != "MARK":
+            if line[0].type != "MARK" and at(found, len(found) - 2).value != ";":
                 bullets.append(line[0] if line[0].value == "-" and at(line, 1).spaced else NOTHING)
         found += line
     if len(bullets) > 1 and NOTHING not in bullets:

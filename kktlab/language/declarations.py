@@ -1,15 +1,16 @@
-"""The sizes of names: declared by "x in R^n", or inferred from the indices that they carry."""
+"""Declarations: what follows "given" and "over", and sets such as R^n, R_+ and [a, b]."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from kktlab.errors import LimitError, ShapeError, UnsupportedError
-from kktlab.language import limits, ranges
+from kktlab.language import limits
 from kktlab.language.clauses import Clause, is_name
 from kktlab.language.expressions import Reader
 from kktlab.language.scripts import bare, index_nodes, listed, parts_of
-from kktlab.language.spellings import REFUSALS
+from kktlab.language.spellings import INFINITIES, REFUSALS
 from kktlab.language.syntax import Fault, Node
+from kktlab.language.words import DECLARING
 from kktlab.model.expr import INFINITY, ONE, Expr, Number, Shape, Symbol, as_expr, is_integer
 from kktlab.model.names import canonical, split
 from kktlab.model.statement import Operator, Trait
@@ -77,132 +78,96 @@ def _sizes(reader: Reader, script: Node) -> Shape:
     return sizes[:1] if sizes[1:] == (ONE,) else sizes
 
 
-def note_ranges(reader: Reader, clauses: Sequence[Clause]) -> list[Node]:
-    """Note the range that each index is first given; return the names in the limits of all."""
-    typed = [r for clause in clauses for r in clause.ranges]
+def declare_all(reader: Reader, clauses: Sequence[Clause]) -> dict[str, str]:
+    """Enter every declared name, and return the heading under which each was declared."""
+    roles: dict[str, str] = {}
     for clause in clauses:
-        sums = (n for n in clause.node.walk() if n.type == "factor" and n.parts[0].type == "SUM")
-        typed += [r for node in sums for r in ranges.of_sum(node)]
-    indices = {index.value for index, _, _ in typed}
-    for index, start, stop in typed:
-        ends = [t for end in (start, stop) if end for t in end.walk()]
-        if stop and not any(t.type == "NAME" and t.value in indices for t in ends):
-            over = reader.range(index, start, stop)
-            reader.scope.ranges.setdefault(canonical(index.value), over)
-    return [index for index, _, _ in typed]
-
-
-def declare(reader: Reader, clause: Clause, name: Node, found: Space) -> Symbol:
-    """Enter a name, with the sizes of its indices and then those of its space."""
-    scope, (base, scripts) = reader.scope, parts_of(name)
-    subscripts = [script for _, script in scripts]
-    own = {i.value: reader.range(i, a, b) for i, a, b in clause.ranges if b}
-    last = index_nodes(subscripts[-1]) if subscripts else []
-    overs = [own.get(i.value) or scope.ranges.get(i.value) for i in last if i.type == "NAME"]
-    outer = tuple(over.stop for over in overs if over)
-    is_family = bool(outer) and len(outer) == len(last)
-    spelt = reader.spelt(base, subscripts[:-1] if is_family else subscripts)
-    if (
-        spelt is None
-        or not spelt[0].isalpha()
-        or (not is_family and last and all(reader.is_index(i.value) for i in last))
-    ):
-        known = scope.array(base.value)
-        if isinstance(known, Symbol):
-            return known
-        raise Fault(name, "The range of this index is not known. Add it, as in 'for i = 1..n'.")
-    if (
-        not is_family
-        and isinstance(known := scope.array(split(spelt)[0]), Symbol)
-        and split(spelt)[1]
-        and not found.sizes
-    ):
-        return known  # a bound on one entry
-    sizes = (*outer, *found.sizes) if is_family else found.sizes
-    traits = set(found.traits).union(
-        *(_IMPLIED.get(Trait(t), ()) for t in clause.traits - {"free"})
-    )
-    old = scope.symbols.get(canonical(spelt))
-    if old is not None and old.sizes:
-        if found.sizes and sizes != old.sizes:
-            raise Fault(
-                name, f"{spelt} is declared twice, with different sizes. Keep one.", ShapeError
+        is_member = [sign.value for sign in clause.signs] == ["in"]
+        is_declaring = clause.heading in DECLARING
+        if not (is_member or is_declaring or clause.traits):
+            continue
+        _read_matrix_order(reader, clause)
+        found = space(reader, clause.sides[1]) if is_member else Space()
+        names = _declared_names(clause, is_member)
+        if clause.sides[0].type == "group":  # (x, y) in R^2
+            found = replace(found, sizes=())
+        if not (is_declaring or found.sizes or found.traits or clause.traits - {"free"}):
+            continue
+        for name in names:
+            key = canonical(_declare(reader, clause, name, found).name)
+            if not is_declaring:
+                reader.scope.undeclared[key] = name
+                continue
+            is_other = (roles.setdefault(key, clause.heading) == "given") != (
+                clause.heading == "given"
             )
-        sizes, traits = old.sizes, traits | old.traits
-    elif is_family:
+            if is_other and (is_member or not clause.signs):
+                raise Fault(name, f"{name.value} is both given and a variable. Declare it once.")
+    for key in roles:
+        reader.scope.undeclared.pop(key, None)
+    return roles
+
+
+def _declared_names(clause: Clause, is_member: bool) -> Sequence[Node]:
+    first = clause.sides[0]
+    if is_member or not clause.signs:
+        names = first.items if first.is_("group", "(") else [first]
+        if not clause.signs and not all(map(is_name, names)):
+            raise Fault(first, "Only names can be declared. Separate them with commas.")
+        return list(filter(is_name, names))
+    constants = ("pi", "π", "e", *INFINITIES)
+    names = [s for s in clause.sides if is_name(s) and (s is first or s.value not in constants)]
+    if clause.heading == "given":
+        return names
+    # In "over 0 <= x <= c" and "over x <= c", only x is a variable.
+    return [name for name in names if name is clause.sides[1]] if clause.signs[1:] else names[:1]
+
+
+def _read_matrix_order(reader: Reader, clause: Clause) -> None:
+    """Rewrite "given Q ⪰ 0" as a trait, if Q is a matrix."""
+    signs, known = [sign.value for sign in clause.signs], reader.scope.array(clause.sides[0].value)
+    is_matrix = known is not None and len(known.shape) == 2 and clause.sides[0].type == "NAME"
+    if is_matrix and signs in (["⪰"], ["≻"]) and clause.sides[1].is_("NUMBER", "0"):
+        clause.traits.add(Trait.DEFINITE if signs == ["≻"] else Trait.SEMIDEFINITE)
+        clause.node = clause.sides[0]
+
+
+def _declare(reader: Reader, clause: Clause, name: Node, found: Space) -> Symbol:
+    """Enter a name, with the sizes of its indices and then those of its space."""
+    scope, (spelt, outer) = reader.scope, _family(reader, clause, name)
+    stem, subscripts = split(spelt)
+    if subscripts and not found.sizes and isinstance(array := scope.array(stem), Symbol):
+        return array  # a bound on one entry
+    old = scope.symbols.get(canonical(spelt), Symbol(spelt))
+    sizes, traits = (*outer, *found.sizes), {*found.traits, *old.traits}
+    traits.update(*(_IMPLIED[Trait(trait)] for trait in clause.traits - {"free"}))
+    if old.sizes and found.sizes and sizes != old.sizes:
+        raise Fault(name, f"{spelt} is declared with two sizes. Keep one of them.", ShapeError)
+    if outer and not old.sizes:
         traits.add(Trait.FAMILY)
+    sizes = old.sizes or sizes
     if len(sizes) > 2:
-        raise Fault(
-            name, "An array has one or two sizes in all. Remove the others.", UnsupportedError
-        )
+        raise Fault(name, "An array has one or two sizes. Remove the others.", UnsupportedError)
     if Trait.SYMMETRIC in traits and (len(sizes) != 2 or sizes[0] != sizes[1]):
         raise Fault(name, f"{spelt} must be a square matrix. Declare it in R^(n x n).", ShapeError)
-    symbol = Symbol(
-        old.name if old else spelt, sizes, frozenset(traits | (old.traits if old else set()))
-    )
-    scope.symbols[canonical(spelt)] = symbol
-    scope.undeclared.pop(canonical(spelt), None)
+    if canonical(spelt) not in scope.symbols:
+        scope.undeclared[canonical(spelt)] = name
+    scope.symbols[canonical(spelt)] = symbol = Symbol(old.name, sizes, frozenset(traits))
     return symbol
 
 
-def infer(reader: Reader, clauses: Sequence[Clause]) -> None:
-    """Make a vector of each undeclared name that carries an index, as x does in Σ_{i=1}^n x_i."""
-    scope = reader.scope
-    numbered: dict[str, int] = {}
-    indexed: dict[str, tuple[Node, list[Node]]] = {}
-    for base, items in _uses(clauses):
-        stem, digits = split(base.value)
-        numbers = [*digits, *(item.value for item in items if item.type == "NUMBER")]
-        if (
-            len(numbers) == 1 == len(digits) + len(items)
-            and numbers[0].isdigit()
-            and len(numbers[0]) < 5
-        ):
-            numbered[stem] = max(numbered.get(stem, 0), int(numbers[0]))
-        elif items and all(i.type == "NAME" and reader.is_index(i.value) for i in items):
-            indexed.setdefault(canonical(base.value), (base, items))
-    for stem, base in _whole_vectors(clauses):
-        if numbered.get(stem, 0) > 1:
-            indexed.setdefault(stem, (base, [base]))
-    for key, (base, items) in indexed.items():
-        old = scope.symbols.get(key)
-        overs = [scope.ranges.get(item.value) for item in items]
-        sizes = [over.stop for over in overs if over]
-        if key in numbered and len(items) == 1 and not (sizes and sizes[0].symbols):
-            sizes = [
-                as_expr(
-                    max([numbered[key], *(int(s.value) for s in sizes if isinstance(s, Number))])
-                )
-            ]
-        has_scalars = f"{key}_1" in scope.symbols
-        if len(sizes) == len(items) <= 2 and not (old and old.sizes) and not has_scalars:
-            scope.symbols[key] = replace(old or Symbol(base.value), sizes=tuple(sizes))
-            if old is None:
-                scope.undeclared[key] = base
-
-
-def _uses(clauses: Sequence[Clause]) -> Iterator[tuple[Node, list[Node]]]:
-    """Yield each name with the indices of its subscript."""
-    for clause in clauses:
-        for node in clause.node.walk():
-            base, scripts = parts_of(node)
-            if base.type == "NAME":
-                yield base, [i for sign, s in scripts if sign == "_" for i in index_nodes(s)]
-
-
-def _whole_vectors(clauses: Sequence[Clause]) -> Iterator[tuple[str, Node]]:
-    """Yield the names that stand as a vector might: the x of x >= 0, ‖x‖ and xᵀ."""
-    for clause in clauses:
-        is_bound = (
-            len(clause.sides) > 1 and sum(side.type != "NUMBER" for side in clause.sides) == 1
-        )
-        found = list(clause.sides) if is_bound or not clause.signs else []
-        for node in clause.node.walk():
-            base, scripts = parts_of(node)
-            if node.is_("group", "‖") or (
-                node.is_("group", "|") and node.parts[1].is_("group", "|")
-            ):
-                found.append(node.parts[1].parts[1] if node.value == "|" else node.parts[1])
-            elif scripts and (scripts[0][0] == "'" or bare(scripts[0][1]).is_("NAME", "T", "⊤")):
-                found.append(base)
-        yield from ((canonical(n.value), n) for n in found if n.type == "NAME" and is_name(n))
+def _family(reader: Reader, clause: Clause, name: Node) -> tuple[str, Shape]:
+    """Return a declared name without its indices, and how far each of those runs."""
+    base, scripts = parts_of(name)
+    subscripts = [script for _, script in scripts]
+    last = index_nodes(subscripts[-1]) if subscripts else []
+    is_family = bool(last) and all(i.type == "NAME" and reader.is_index(i.value) for i in last)
+    spelt = reader.spelt(base, subscripts[:-1] if is_family else subscripts)
+    if spelt is None or not spelt[0].isalpha():
+        raise Fault(name, "Only names can be declared. Write one, such as x or x_i.")
+    if not is_family or reader.scope.array(spelt) is not None:
+        return spelt, ()
+    known = reader.scope.ranges | {i.value: reader.range(i, a, b) for i, a, b in clause.ranges if b}
+    if any(index.value not in known for index in last):
+        raise Fault(name, "The range of this index is not known. Add it, as in 'for i = 1..n'.")
+    return spelt, tuple(known[index.value].stop for index in last)

@@ -175,16 +175,20 @@ class Reader:
         for k in range(len(subscripts), -1, -1):  # the longest name that is declared
             if (spelt := self.spelt(node, subscripts[:k])) is None:
                 continue
-            if (array := scope.array(spelt)) is not None:
-                return self.entry(array, node, subscripts[k:])
             if k == len(subscripts) and canonical(spelt) in scope.symbols:
                 return scope.lookup(spelt, node)
+            if (array := scope.array(spelt)) is not None:
+                return self.entry(array, node, subscripts[k:])
         place = joined("factor", [node, subscripts[-1]])
         spelt = self.spelt(node, subscripts)
         if spelt is None or any(map(self.is_index, split(spelt)[1])):
             message = f"{name} has no declared size. Declare it, as in 'over {name} in R^n' or 'given {name} in R^n'."
             raise Fault(place, message, ShapeError)
         return scope.lookup(spelt, place)
+
+    def name_of(self, node: Node) -> str | None:
+        base, scripts = parts_of(node)
+        return self.spelt(base, [script for _, script in scripts])
 
     def is_index(self, name: str) -> bool:
         return name in self.scope.indices or name in self.scope.ranges or name in ("i", "j", "ij")

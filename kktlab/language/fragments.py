@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 
 from kktlab.errors import ParseError
-from kktlab.language import brackets, idioms, ranges, words
+from kktlab.language import brackets, ranges, words
 from kktlab.language.clauses import sorted_clauses
 from kktlab.language.constraints import constraints
 from kktlab.language.expressions import Reader
-from kktlab.language.reading import standing_alone
 from kktlab.language.scanner import scan
 from kktlab.language.scope import Scope
+from kktlab.language.shorthand import tidied
 from kktlab.language.syntax import NOTHING, SEPARATORS, Fault, Node, parsed, pointing_into
 from kktlab.model.expr import Expr, Symbol
 from kktlab.model.statement import Constraint, Relation
@@ -58,9 +58,9 @@ def _started(text: str, symbols: Iterable[Symbol]) -> tuple[Reader, list[Node]]:
     if not text.strip():
         raise ParseError("There is no formula here. Write one, such as 1/sqrt(5).")
     scope = Scope.of(symbols)
-    tokens = idioms.tidied(brackets.continued(brackets.paired(scan(text))))
-    tokens = words.separated(tokens, list(scope.symbols))
-    scope.standing_alone |= standing_alone(tokens)
+    tokens = tidied(brackets.continued(brackets.paired(scan(text))))
+    tokens = words.separated(tokens, list(scope.symbols), is_fragment=True)
+    scope.standing_alone |= words.standing_alone(tokens)
     return Reader(text, scope), list(parsed(tokens))
 
 

@@ -2,12 +2,14 @@
 
 from typing import TypeAlias
 
+from flint import fmpq
+
 from kktlab.errors import ShapeError, UnsupportedError
 from kktlab.language.scope import Scope
 from kktlab.language.scripts import index_nodes, parts_of
 from kktlab.language.syntax import Fault, Node
 from kktlab.model.arrays import Entry, Range
-from kktlab.model.expr import Expr, Number, Symbol, as_expr
+from kktlab.model.expr import ONE, Expr, Number, Symbol, as_expr, terms
 from kktlab.model.names import canonical
 
 Typed: TypeAlias = tuple[Node, Node | None, Node | None]  # an index, its start and its stop
@@ -88,12 +90,7 @@ def check_within(over: Range, node: Node, *within: Expr) -> None:
                 continue
             first, last = (index.replace({over.index: end}) for end in (over.start, over.stop))
             is_other_size = isinstance(last, Symbol) and isinstance(size, Symbol) and last != size
-            if (
-                _constant(first) < 1
-                or _constant(last) > _constant(size)
-                or is_other_size
-                or _is_past(last, size)
-            ):
+            if is_past(ONE, first) or is_past(last, size) or is_other_size:
                 raise Fault(
                     node,
                     f"{e} runs from {first} to {last} here, but the entries are numbered from 1 to "
@@ -102,22 +99,20 @@ def check_within(over: Range, node: Node, *within: Expr) -> None:
                 )
 
 
-def _constant(expr: Expr) -> float:
-    return (
-        float(min(max(expr.value, -(10**9)), 10**9)) if isinstance(expr, Number) else float("nan")
-    )
+def is_past(a: Expr, b: Expr) -> bool:
+    """Say whether a is b plus a positive number."""
+    (m, rest), (n, other) = _offset(a), _offset(b)
+    return rest == other and m > n
 
 
-def _is_past(last: Expr, size: Expr) -> bool:
-    """Say whether `last` is the size plus a positive number."""
-    return (
-        len(last.children) == 2
-        and last == size + last.children[1]
-        and _constant(last.children[1]) > 0
-    )
+def _offset(expr: Expr) -> tuple[fmpq, list[Expr]]:
+    numbers = [term.value for term in terms(expr) if isinstance(term, Number)]
+    return sum(numbers, fmpq(0)), [term for term in terms(expr) if not isinstance(term, Number)]
 
 
 def written_out(over: Range) -> list[Expr]:
-    start, stop = _constant(over.start), _constant(over.stop)
-    is_short = stop - start < _LONGEST_WRITTEN_OUT
-    return [as_expr(k) for k in range(int(start), int(stop) + 1)] if is_short else []
+    """Return the values in a short range of numbers, and none for any other range."""
+    if not (isinstance(over.start, Number) and isinstance(over.stop, Number)):
+        return []
+    values = range(int(over.start.value), int(over.stop.value) + 1)
+    return list(map(as_expr, values)) if len(values) <= _LONGEST_WRITTEN_OUT else []

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import count, takewhile
 
 from kktlab.errors import ShapeError
 from kktlab.language.spellings import INFINITIES
 from kktlab.language.syntax import Fault, Node
-from kktlab.model.arrays import Entry, Range, Sum
-from kktlab.model.expr import INFINITY, ONE, PI, E, Expr, Symbol
+from kktlab.model.arrays import Array, Entry, Range, Sum
+from kktlab.model.expr import INFINITY, ONE, PI, E, Expr, Symbol, as_expr
 from kktlab.model.names import canonical
 
 _CONSTANTS = {"pi": PI, "Pi": PI, "e": E} | dict.fromkeys(INFINITIES, INFINITY)
@@ -24,6 +25,7 @@ class Scope:
     indices: list[str] = field(default_factory=list)  # those of the sums around this place
     ranges: dict[str, Range] = field(default_factory=dict)  # the first range given to an index
     standing_alone: set[str] = field(default_factory=set)  # names met other than before "("
+    has_sums: bool = False
 
     @classmethod
     def of(cls, symbols: Iterable[Symbol]) -> "Scope":
@@ -49,6 +51,13 @@ class Scope:
         key = canonical(name)
         known = self.values.get(key) or self.symbols.get(key)
         return known if known is not None and known.shape and key not in self.indices else None
+
+    def gather(self, stem: str, size: Expr) -> None:
+        """Let x stand for the vector of the declared names x1, x2, …"""
+        keys = (f"{stem}_{k}" for k in count(1))
+        entries = [self.symbols[key] for key in takewhile(self.symbols.__contains__, keys)]
+        if as_expr(len(entries)) == size:
+            self.values[stem] = Array(tuple(entries))
 
     def range_of(self, index: Symbol, node: Node, *within: Expr) -> Range:
         """Return the range of an index: the size of what it subscripts."""

@@ -78,7 +78,7 @@ def pointing_into(text: str) -> Iterator[None]:
     try:
         yield
     except Fault as fault:
-        message = f"{fault}\n{_excerpt(text, fault.node)}"
+        message = str(fault) if fault.node is NOTHING else f"{fault}\n{_excerpt(text, fault.node)}"
         # Control characters in the text must not reach a terminal.
         safe = "".join(c if c.isprintable() or c == "\n" else " " for c in message)
         raise fault.kind(safe) from None

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection
 
+from kktlab.language.brackets import closing
 from kktlab.language.spellings import FUNCTION_NAMES, INFINITIES, ONLY_CALLED
 from kktlab.language.syntax import ENDS_VALUE, SEPARATORS, Fault, Node, at, two_readings
 from kktlab.model.names import GREEK, canonical
@@ -17,7 +18,9 @@ _SIMPLE = re.compile(r"(?:\D|" + "|".join(GREEK) + r")\d*")
 _LETTER = re.compile(r"\D\d*")
 
 
-def separated(tokens: list[Node], known: Collection[str] = ()) -> list[Node]:
+def separated(
+    tokens: list[Node], known: Collection[str] = (), is_fragment: bool = False
+) -> list[Node]:
     """Return the tokens with each product of names taken apart. `known` names are declared."""
     if all(t.type != "NAME" or _is_simple(t.value) for t in tokens):
         return tokens
@@ -32,11 +35,24 @@ def separated(tokens: list[Node], known: Collection[str] = ()) -> list[Node]:
     for i in places:
         token, after = tokens[i], at(tokens, i + 1)
         if token.value in words and not _has_word_subscript(tokens, i):
-            found += tokens[done:i] + _factors(token, after, alone, bool(known))
+            found += tokens[done:i] + _factors(token, after, alone, is_fragment)
             done = i + 1
     found += tokens[done:]
     _refuse_prose(found, words)
     return found
+
+
+def standing_alone(tokens: list[Node]) -> set[str]:
+    """Return the names that are used other than as a function or a transpose might be."""
+    found = set()
+    for i, token in enumerate(tokens):
+        if token.type == "NAME":
+            end = closing(tokens, i + 2) if at(tokens, i + 1).value == "_" else i
+            before = at(tokens, i - 1).value, at(tokens, i - 2).value if token.value == "T" else ""
+            is_transpose = token.value == "T" and (before[0] == "^" or before == ("{", "^"))
+            if not is_transpose and not at(tokens, end + 1).is_("OPEN", "("):
+                found.add(token.value)
+    return set(map(canonical, found))
 
 
 def _is_simple(word: str) -> bool:
