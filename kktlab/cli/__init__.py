@@ -17,6 +17,7 @@ COMMANDS = {
     "derive": "solve:derive",
     "verify": "verify:verify",
     "grade": "verify:grade",
+    "svm": "svm:app",
 }
 
 BAD_INPUT = 2

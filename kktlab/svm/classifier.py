@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import combinations
 
 import numpy as np
@@ -67,27 +67,17 @@ class Classifier:
 
     def votes(self, X: Points) -> Array:
         """Return how many of its pairs each class wins, for each row."""
-        return self._in_batches(X, self._count_votes)
+        return self._in_batches(X, lambda values: count_votes(values, len(self.counts)))
 
     def scores(self, X: Points) -> Array:
         """Return the votes, with ties broken by a term under ⅓ that grows with the total of f."""
+        k = len(self.counts)
 
         def score(values: Array) -> Array:
-            total = values @ self._sides
-            return np.asarray(self._count_votes(values) + total / (3 * (np.abs(total) + 1)))
+            total = values @ _sides(k)
+            return np.asarray(count_votes(values, k) + total / (3 * (np.abs(total) + 1)))
 
         return self._in_batches(X, score)
-
-    @cached_property
-    def _sides(self) -> Array:
-        """A row for each pair, with +1 under its first class and −1 under its second."""
-        identity = np.eye(len(self.counts))
-        return np.asarray(identity[self.pairs[:, 0]] - identity[self.pairs[:, 1]])
-
-    def _count_votes(self, values: Array) -> Array:
-        # Class c is second in c pairs. Give it those votes, then move each that the first wins.
-        # On the boundary the first class wins, as it does in scikit-learn's rule f > 0 for two.
-        return np.asarray((values >= 0) @ self._sides + np.arange(len(self.counts)))
 
     def _in_batches(self, X: Points, then: Callable[[Array], Array]) -> Array:
         evaluate = self._evaluator()
@@ -121,3 +111,16 @@ class Classifier:
             return values.T
 
         return evaluate
+
+
+def count_votes(values: Array, k: int) -> Array:
+    """Return how many pairs each of k classes wins, given f for each pair along the last axis."""
+    # Class c is second in c pairs. Give it those votes, then move each that the first class wins.
+    return np.asarray((values >= 0) @ _sides(k) + np.arange(k))
+
+
+@cache
+def _sides(k: int) -> Array:
+    """Return a row for each pair, with +1 under its first class and −1 under its second."""
+    first, second = np.triu_indices(k, 1)
+    return np.asarray(np.eye(k)[first] - np.eye(k)[second])

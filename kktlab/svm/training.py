@@ -9,10 +9,10 @@ from kktlab.errors import DataError
 from kktlab.svm.arrays import Array, Points, in_quickest_form
 from kktlab.svm.certificate import Certificate, certify, combined
 from kktlab.svm.classifier import Classifier
-from kktlab.svm.gram import Gram, StoredGram, gram_of, pick
+from kktlab.svm.gram import Gram, LinearGram, StoredGram, gram_of, pick
 from kktlab.svm.kernels import Kernel, squared_norms
-from kktlab.svm.solver.binary import FEW_POINTS, Settings, solve
-from kktlab.svm.solver.hard_margin import solve_hard
+from kktlab.svm.solver.binary import FEW_POINTS, Settings
+from kktlab.svm.solver.hard_margin import solve_any
 from kktlab.svm.threads import own_threads, spread
 
 NEGLIGIBLE_SLACK = 1e-9  # rounding error, which a huge C would blow up into a false objective
@@ -79,72 +79,61 @@ class Training:
 
 
 def train(
-    kernel: Kernel | None,
-    X: Points,
-    classes: Array,
-    C: Array,
-    settings: Settings,
-    start: Training | None = None,
+    kernel: Kernel | None, X: Points, classes: Array, C: Array, settings: Settings
 ) -> Training:
     """Train on rows whose classes are 0, 1, ... and whose bounds are C. Rows with C = 0 sit out.
 
-    With no kernel, X is the Gram matrix. `start` is a training on the same rows with a smaller C.
+    With no kernel, X is the Gram matrix.
     """
-    points, used = in_quickest_form(X), C > 0
-    centre = kernel and kernel.ignores_shifts and isinstance(points, np.ndarray)
-    origin = used @ points / np.count_nonzero(used) if centre else 0.0
-    with np.errstate(over="ignore", invalid="ignore"):
-        gram = gram_of(kernel, points, origin) if kernel else StoredGram.of(points)
-    if not gram.magnitudes.max() < 1e70:
-        raise DataError("The kernel's values are too large for float64. Scale the features.")
+    used = C > 0
     members = [(used & (classes == c)).nonzero()[0] for c in range(classes.max() + 1)]
-    duels = list(combinations(members, 2))
-
-    def train_pair(p: int) -> Pair:
-        return _train_pair(gram, *duels[p], C, settings, start.pairs[p] if start else None)
-
     with own_threads(wanted=len(C) * 2 / len(members) > FEW_POINTS):
-        pairs = spread(train_pair, range(len(duels)))
-
+        gram, origin = centred_gram(kernel, X, used) if kernel else (StoredGram.of(X), None)
+        duels = list(combinations(members, 2))
+        pairs = spread(lambda duel: _train_pair(gram, *duel, C, settings), duels)
     support, counts, coefficients = _gather(pairs, classes, len(members))
     vectors = pick(X, support) if kernel else np.empty((0, 0))
     classifier = Classifier(kernel, vectors, counts, coefficients, np.array([p.b for p in pairs]))
-    if centre and kernel and kernel.name == "linear":  # b was measured from the origin
+    if origin is not None and isinstance(gram, LinearGram):  # b was measured from the origin
         classifier = replace(
             classifier, intercepts=classifier.intercepts - classifier.normals @ origin
         )
     return Training(classifier, support, pairs)
 
 
-def _train_pair(
-    gram: Gram, first: Array, second: Array, C: Array, settings: Settings, start: Pair | None
-) -> Pair:
+def centred_gram(kernel: Kernel, X: Points, used: Array) -> tuple[Gram, Array | None]:
+    """Return the Gram matrix, and the origin if it was moved to the middle of the used rows.
+
+    Far from the origin, the differences between points would drown in their inner products.
+    """
+    X = in_quickest_form(X)
+    movable = kernel.ignores_shifts and isinstance(X, np.ndarray)
+    with np.errstate(over="ignore", invalid="ignore"):
+        origin = (used / np.count_nonzero(used)) @ X if movable else None
+        gram = gram_of(kernel, X, 0.0 if origin is None else origin)
+    if not gram.magnitudes.max() < 1e70:
+        raise DataError("The kernel's values are too large for float64. Scale the features.")
+    return gram, origin
+
+
+def _train_pair(gram: Gram, first: Array, second: Array, C: Array, settings: Settings) -> Pair:
     side = np.zeros(len(C))
     side[first], side[second] = 1, -1
     rows = side.nonzero()[0]
     y, C = side[rows], C[rows]
-    gram = gram if len(rows) == len(side) else gram.among(rows)
-    hard = np.isinf(C)
-    if hard.any():
-        found = solve_hard(gram, y, C, settings, rows)
-        C = np.where(hard, 0, C)
-    else:
-        beta = None
-        if start:
-            beta = np.zeros(len(rows))
-            beta[np.searchsorted(rows, start.rows)] = start.beta
-        found = solve(gram, y, C, settings, beta)
+    found = solve_any(gram if len(rows) == len(side) else gram.among(rows), y, C, settings, rows)
+    soft = np.isfinite(C)
     beta, shortfall = found.beta, y * (found.g - found.b)  # the second is 1 − y·f(x)
-    slacks = np.where((shortfall > NEGLIGIBLE_SLACK) & ~hard, shortfall, 0)
+    slacks = np.where((shortfall > NEGLIGIBLE_SLACK) & soft, shortfall, 0)
     squared_norm = float(beta @ (y - found.g))
-    listed = np.logical_or(beta, slacks).nonzero()[0]
+    listed = np.flatnonzero(np.abs(beta) + slacks)
     return Pair(
         rows[listed],
         beta[listed],
         slacks[listed],
         found.b,
         squared_norm,
-        primal_objective=squared_norm / 2 + float(C @ slacks),
+        primal_objective=squared_norm / 2 + float(C[soft] @ slacks[soft]),
         dual_objective=float(y @ beta) - squared_norm / 2,
         violation=found.violation,
         tolerance=found.tolerance,

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils import check_array
+from sklearn.utils import check_array, check_consistent_length, check_X_y
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
@@ -75,6 +75,18 @@ def training_data(model: Any, X: Any, y: Any) -> tuple[Points, Array]:
     except ValueError as error:
         raise DataError(str(error)) from None
     return _canonical(X), y
+
+
+def labelled_points(X: Any, y: Any, groups: Any) -> tuple[Points, Array, Any]:
+    """Return X and y as arrays for a search, in which NaN marks a gap in dense data."""
+    finite = True if sparse.issparse(X) else "allow-nan"
+    try:
+        X, y = check_X_y(X, y, accept_sparse="csr", dtype=np.float64, ensure_all_finite=finite)
+        check_classification_targets(y)
+        check_consistent_length(y, groups)
+    except ValueError as error:
+        raise DataError(str(error)) from None
+    return _canonical(X), y, groups
 
 
 def new_points(model: Any, X: Any) -> Points:

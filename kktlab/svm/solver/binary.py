@@ -56,17 +56,11 @@ class Solution:
     steps: int
 
 
-def solve(
-    gram: Gram, y: Array, C: Array, settings: Settings, start: Array | None = None
-) -> Solution:
-    """Solve for labels y = ±1 and finite bounds C, perhaps from a feasible β."""
+def solve(gram: Gram, y: Array, C: Array, settings: Settings) -> Solution:
+    """Solve for labels y = ±1 and finite bounds C."""
     n, tol = len(y), settings.tol
     dual = Dual.at_zero(y, C)
     budget = Budget(settings.max_iter if settings.max_iter >= 0 else 2**62, rounds=5000 + n // 4)
-    if start is not None:
-        support = start.nonzero()[0]
-        dual.beta[:] = start
-        dual.g -= (gram if n <= FEW_POINTS else gram.rough()).times(start[support], support)
     if n <= FEW_POINTS and settings.solver != "primal":
         _solve_whole(gram, y, dual, tol, budget)
     else:
@@ -79,6 +73,11 @@ def solve(
     converged = max(violation, rounding / 8) <= tolerance and dual.is_balanced()
     b = (least + greatest) / 2
     return Solution(dual.beta, b, dual.g, violation, tolerance, converged, budget.spent)
+
+
+def fits_float32(gram: Gram) -> bool:
+    """Can SMO work on this matrix with no overflow or underflow?"""
+    return bool(1e-7 < gram.magnitudes.max() < 1e7)
 
 
 def _solve_whole(gram: Gram, y: Array, dual: Dual, tol: float, budget: Budget) -> None:
@@ -117,7 +116,7 @@ def _get_near(gram: Gram, y: Array, dual: Dual, settings: Settings, budget: Budg
             return
     from kktlab.svm.solver.decomposition import Decomposition
 
-    if 1e-7 < gram.magnitudes.max() < 1e7:  # or else float32 could overflow
+    if fits_float32(gram):
         rough = Decomposition(_roughly, 1024, 0.2, settings.largest_working_set, budget)
         rough.solve(gram.rough(), dual, tol)
 

@@ -30,9 +30,11 @@ class InseparableError(DataError):
     distance: float
 
 
-def solve_hard(gram: Gram, y: Array, C: Array, settings: Settings, rows: Array) -> Solution:
-    """Solve with some or all of C infinite. `rows` are the points' numbers, for the witness."""
+def solve_any(gram: Gram, y: Array, C: Array, settings: Settings, rows: Array) -> Solution:
+    """Solve with bounds C that may be infinite. `rows` are the points' numbers, for the witness."""
     hard = np.isinf(C).nonzero()[0]
+    if not len(hard):
+        return solve(gram, y, C, settings)
     linear = isinstance(gram, LinearGram)
 
     def refuse_if(find: Callable[[Gram, Array], Array | None]) -> None:

@@ -1,0 +1,39 @@
+"""Solve one two-class problem for several values of C, as a search needs."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from kktlab.svm.arrays import Array
+from kktlab.svm.gram import Gram, LinearGram
+from kktlab.svm.solver.binary import FEW_POINTS, ROUGH_TOL, Settings, fits_float32
+from kktlab.svm.solver.dual import Budget, Dual
+from kktlab.svm.solver.hard_margin import solve_any
+
+_LARGEST_WHOLE = 2500
+
+
+def solve_path(
+    gram: Gram, y: Array, weights: Array, Cs: Sequence[float]
+) -> Iterator[tuple[Array, float, bool]]:
+    """Yield β, b and whether they converged, for each C in increasing order, to a loose tolerance.
+
+    A modest problem keeps its rows of K, and its β, from one C to the next.
+    """
+    quick = len(Cs) > 1 and fits_float32(gram)
+    quick &= len(y) <= (FEW_POINTS if isinstance(gram, LinearGram) else _LARGEST_WHOLE)
+    if quick:
+        from kktlab.svm.solver.rows import rows_of
+        from kktlab.svm.solver.smo import smo
+
+        dual, budget = Dual.at_zero(y, weights), Budget(2**62, 0)
+        rows, low, high = rows_of(gram.rough(), dual.free), dual.low, dual.high
+    for C in Cs:
+        if quick := quick and np.inf > C:
+            dual.low, dual.high = C * low, C * high
+            quick = smo(rows, dual, ROUGH_TOL, ROUGH_TOL, budget)
+        if quick:
+            yield dual.beta.copy(), sum(dual.interval()) / 2, True
+        else:
+            found = solve_any(gram, y, C * weights, Settings(ROUGH_TOL), np.arange(len(y)))
+            yield found.beta, found.b, found.converged
