@@ -51,7 +51,13 @@ class Typed:
         if not self.slack:
             return [Relation(expr, "=", as_expr(self.value))]
         low, high = map(as_expr, self.ends)
-        return [Relation(expr, ">=", low), Relation(expr, "<=", high)]
+        # Along a line of optimisers there is always a tie. Count it only if rounding away from
+        # zero, or to an even digit, would give these digits.
+        is_odd = (self.value / (4 * self.slack)).q == 2
+        return [
+            Relation(expr, ">" if is_odd and self.value < 0 else ">=", low),
+            Relation(expr, "<" if is_odd and self.value > 0 else "<=", high),
+        ]
 
     def widened(self, factor: int) -> "Typed":
         return Typed(self.value, factor * self.slack, self.digits)

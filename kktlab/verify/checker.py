@@ -94,8 +94,9 @@ class Checker:
         self, findings: Iterable[Finding], praise: Inline, points: tuple[CheckedPoint, ...] = ()
     ) -> Verdict:
         kept = sorted(findings, key=lambda finding: finding.code.rank)
-        if kept and kept[0].code.is_mistake:
-            kept = [f for f in kept if f.code not in (Code.ROUNDED, Code.UNDECIDED)]
+        if kept and not kept[0].code.is_remark:
+            beside_the_point = (Code.ROUNDED, Code.UNDECIDED, Code.MULTIPLIERS_ONLY)
+            kept[1:] = [finding for finding in kept[1:] if finding.code not in beside_the_point]
         solution = self.reference.solution
         if not self.hints:
             return Verdict(solution.program, tuple(kept), points, solution, praise)

@@ -74,20 +74,18 @@ def first_order_fault(point: Point) -> tuple[Finding, tuple[Value, ...]]:
 
 def not_stationary(point: Point, direction: Sequence[Value]) -> Finding:
     program = point.program
-    if point.binding:
-        along = listing((replace(r, op="=") for r in point.active[:4]), last=" and ")
-        along = along if len(point.binding) <= 4 else say("the active constraints")
-        why = say("no multipliers can balance the gradient, because along {} ", along)
-    else:
-        why = say("no constraint is active there, " if program.constraints else "")
-        why = say("{}the gradient is not zero, and ", why)
     if len(direction) == 1:
-        way = say(
-            "as {} {}", program.variables[0], "grows" if sign(direction[0]) > 0 else "shrinks"
-        )
+        verb = "grows" if sign(direction[0]) > 0 else "shrinks"
+        way = say("{} as {} {}", improves(program), program.variables[0], verb)
     else:
-        way = say("in the direction {}", coordinates(direction))
-    words = say("Your point is not stationary: {}{} {}.", why, improves(program), way)
+        way = say("{} in the direction {}", improves(program), coordinates(direction))
+    if point.binding:
+        along = listing((replace(r, op="=") for r in point.active), last=" and ")
+        along = along if len(point.binding) <= 4 else say("the active constraints")
+        why = say("{}, along {}, so no multipliers can balance its gradient", way, along)
+    else:
+        why = say("{}, and no constraint stops it" if program.constraints else "{}", way)
+    words = say("Your point is not stationary: {}.", why)
     return Finding(Code.NOT_STATIONARY, words)
 
 

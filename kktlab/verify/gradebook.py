@@ -64,8 +64,7 @@ class Gradebook:
             # A table with semicolons has decimal commas. Otherwise the reader weighs it up.
             return [f"{found[1]}.{found[2]}" if self.separator == ";" else cell]
         values = list(filter(None, split(plain(cell), ",;\n"))) or [cell]
-        is_array = f"{name}_2" in names.own or f"{name}_2" in names.multipliers
-        if is_array and isinstance(nested(values[0]), str):
+        if names.is_array(name) and isinstance(nested(values[0]), str):
             return [f"({', '.join(values)})"]
         return values
 

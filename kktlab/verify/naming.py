@@ -83,6 +83,9 @@ class Names:
         alone = f"{name}_1" if f"{name}_2" not in self.own else name
         return next((n for n in (name, alone, name.lower(), name.upper()) if n in self.own), None)
 
+    def is_array(self, name: str) -> bool:
+        return f"{name}_2" in self.own or f"{name}_2" in self.multipliers
+
     def is_variable(self, name: str) -> bool:
         return isinstance(self.own.get(self._known(name) or ""), Symbol)
 

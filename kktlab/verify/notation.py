@@ -35,6 +35,8 @@ _SPELLINGS = [
     (r"(?:\^\{? ?(?:\*|\\ast|\\star) ?\}?|[*∗⋆★])(?=(?:_\{?\w{1,9}\}?|[₀-₉]+)? ?[=,)])", ""),
     (r"(?<=[)\]])(?:ᵀ|\^\{?(?:T|\\top)\b\}?)", ""),
     (r"\.(?= ?(?:$|\n| [A-Z]))", ";"),
+    (r"(?:∈|\\in\b|\bin\b) ?\\?\{(.{0,999}?)\\?\} ?(?=$|[,;\n])", r"= \1"),
+    (r"\\([{}])", r"\1"),
 ]
 _WORDS = [
     (rf"\b(?:(?:{_GOAL}) ){{0,2}}(?:value|{_GOAL})(?: of f)? ?(?:is|of|=|:)? ?(?=[-±\d√\\]|\.\d|sqrt)"
@@ -44,6 +46,9 @@ _WORDS = [
     (rf"\b(?:{_FILLER})\b(?![(_])(?: ?:)?", " "),
     (r"(?:^|(?<=[,;\n])) *(?:is|are)\b", " "),
     (r"\b(?:is|are|equals)\b|:", "="),
+    # Items with nothing but a space between them.
+    (r"(?<=[\d)}]) +(?=\\?[^\W\d][\w{}]{0,20} ?=)", ", "),
+    (r"(?<=\)) *(?=\([^(),]{1,99},)", ", "),
 ]  # fmt: skip
 
 
@@ -93,10 +98,14 @@ def items(text: str) -> Iterator[list[str]]:
     """
     for item in filter(None, split(text, ",;\n")):
         inside = _inside(item)
-        if inside is not None and ("=" in inside or item[0] == "{"):
+        if inside is not None and ("=" in inside or item[0] == "{" or _are_points(inside)):
             yield from items(inside)
         elif sides := list(filter(None, split(item, "="))):
             yield sides
+
+
+def _are_points(text: str) -> bool:
+    return all(len(split(_inside(part) or "", ",")) > 1 for part in split(text, ",;"))
 
 
 def _inside(text: str) -> str | None:
@@ -123,7 +132,9 @@ def nested(text: str) -> Nested:
             return list(map(nested, entries))
         if re.search(r".[-+±∓]$", before) or after[:1] not in ("", "/", "*", "·"):
             raise ParseError(f"Cannot read '{excerpt(text)}' as a point. Write out each entry.")
-        return [f"{before}({entry}){after}" for entry in entries]
+        factor = re.sub(r"(?:[*·×]|\\cdot)$", "", before)
+        factor = factor if factor in "+-±∓" else f"({factor})*"
+        return [f"{factor}({entry}){after}" for entry in entries]
     return text
 
 

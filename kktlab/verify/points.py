@@ -22,7 +22,7 @@ from kktlab.verify.answer import NO_SOLUTION, Stated
 from kktlab.verify.conditions import comes_to, improving_direction, infeasibility
 from kktlab.verify.prices import check_prices
 from kktlab.verify.rounding import FAILURES, RoundingBox
-from kktlab.verify.standing import rival, standing, truth
+from kktlab.verify.standing import rival, standing, truth, why_not_kkt
 from kktlab.verify.verdict import CheckedPoint, Code, Finding
 
 
@@ -90,11 +90,14 @@ class PointCheck:
             self.stated, self.face_value, findings, is_optimal=is_optimal, violated=violated
         )
 
-    def undecided(self) -> CheckedPoint:
+    def undecided(self, suspicion: Finding | None = None) -> CheckedPoint:
         words = "kktlab could not decide whether your numbers are those of an optimiser."
-        if self.stated.is_rounded:
+        if suspicion:
+            words += " They do fit a point that is not, of which this can be said: {}"
+        elif self.stated.is_rounded:
             words += " Exact values may settle it."
-        return self._found(Finding(Code.UNDECIDED, words))
+        gaps = [suspicion.diagnosis] if suspicion else []
+        return self._found(Finding(Code.UNDECIDED, say(words, *gaps)))
 
     def _exact(self) -> CheckedPoint:
         if broken := self.program.violated(self.at):
@@ -119,7 +122,7 @@ class PointCheck:
         if optimal := [checked for checked in tried if checked.is_optimal]:
             return self._with_other_prices(optimal[0])
         if not self._holds_no_optimizer():
-            return self.undecided()
+            return self.undecided(*(tried[0].findings[:1] if tried else ()))
         return tried[0] if tried and self.face_value else self._near_miss()
 
     def _points_meant(self) -> Iterator[Point]:
@@ -295,10 +298,7 @@ class PointCheck:
             spoiler = "" if is_same else say("They stand for {}.", where)
             yield Finding(Code.ROUNDED, "Your decimals are correctly rounded.", spoiler)
         if point.prices is None and point.irregularity:
-            words = say(
-                "It is optimal though it is no KKT point, which can happen here ({}).",
-                str(point.irregularity),
-            )
+            words = say("It is optimal, though {}.", why_not_kkt(point))
             yield Finding(Code.NO_MULTIPLIERS, words)
 
 

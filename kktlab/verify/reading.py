@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import product
+from itertools import count, product
 from typing import Any, TypeAlias
 
-from kktlab.errors import LimitError, ParseError
+from kktlab.errors import KKTLabError, LimitError, ParseError
 from kktlab.model.expr import Expr
 from kktlab.model.symbolic import from_sympy
 from kktlab.solve.solution import Status
@@ -74,8 +74,8 @@ def _claim(text: str, names: Names) -> Answer:
     """Return the claim that there is no solution."""
     claim, rest = NO_SOLUTION, text
     for pattern, statuses in _CLAIMS.items():
-        rest, count = re.subn(rf"\b(?:{pattern})\b", " ", rest, flags=re.IGNORECASE)
-        claim = claim & statuses if count else claim
+        rest, found = re.subn(rf"\b(?:{pattern})\b", " ", rest, flags=re.IGNORECASE)
+        claim = claim & statuses if found else claim
     unclear = ParseError(
         f"Cannot read '{excerpt(text)}'. Give a point, or write infeasible, unbounded or "
         "'infimum 0, not attained'."
@@ -99,7 +99,7 @@ def _points_in_text(text: str, names: Names) -> list[Written]:
     statement = names.program.statement
     words = frozenset(s.name for s in (*statement.variables, *statement.parameters))
     text = _without_decimal_commas(plain(text, words), len(statement.variables))
-    listed = list(items(text))
+    listed = _with_vectors_joined(items(text), names)
     if len(listed) == len(statement.variables) > 1 and all(
         len(sides) == 1 and isinstance(nested(sides[0]), str) for sides in listed
     ):
@@ -115,6 +115,18 @@ def _points_in_text(text: str, names: Names) -> list[Written]:
     uses = Counter(name for point in points for name in point)
     shared = {n: v for p in points for n, v in p.items() if uses[n] == 1 and names.is_variable(n)}
     return [shared | point for point in points]
+
+
+def _with_vectors_joined(listed: Iterable[list[str]], names: Names) -> list[list[str]]:
+    """Read "w = 1, -1" as "w = (1, -1)" if w is a vector."""
+    groups: list[tuple[list[str], list[str]]] = []
+    for sides in listed:
+        if len(sides) == 1 and groups and groups[-1][1] and isinstance(nested(sides[0]), str):
+            groups[-1][1].append(sides[0])
+        else:
+            is_vector = len(sides) == 2 and names.is_array(key(sides[0]))
+            groups.append((sides, sides[1:] if is_vector else []))
+    return [[sides[0], f"({', '.join(more)})"] if more[1:] else sides for sides, more in groups]
 
 
 def _without_decimal_commas(text: str, variables: int) -> str:
@@ -142,14 +154,14 @@ def _assignments(listed: Iterable[list[str]], names: Names) -> Iterator[Written]
                 yield _spread(everything, arguments, names)
         parts = list(map(nested, sides))
         # In x = y = 1 there are two names; in x = 1/√2 = 0.71 there are two ways to put a number.
-        count = next(k for k, part in enumerate(parts) if part is parts[-1] or
+        named = next(k for k, part in enumerate(parts) if part is parts[-1] or
                      (k and not _is_name(part, names)))  # fmt: skip
-        if count:
-            last = parts[:count]
+        if named:
+            last = parts[:named]
         elif isinstance(parts[0], list) and isinstance(last[0], str):
             last = [everything]
         said: Written = {}
-        for target, value in product(last, parts[count:]):
+        for target, value in product(last, parts[named:]):
             for name, forms in _spread(target, value, names).items():
                 said.setdefault(name, []).extend(forms)
         yield said
@@ -175,11 +187,13 @@ def _spread(target: Nested, value: Any, names: Names) -> Written:
         variables = [key(x.name) for x in names.program.variables]
         if name in ("x", "point") and "x_1" not in names.own and len(value) == len(variables):
             return _spread(list(variables), value, names)
-        target = [f"{name}_{k}" for k in range(1, len(value) + 1)]
+        size = next(k for k in count() if f"{name}_{k + 1}" not in names.own)
+        target = [f"{name}_{k + 1}" for k in range(size or len(value))]
     values = value if isinstance(value, list) else [value]
-    if len(values) > 1 and all(isinstance(v, list) and len(v) == len(target) > 1 for v in values):
-        if all(names.is_variable(str(name)) for name in target):
-            raise ParseError("Give each point in its own brackets, as in (1, 1), (-1, -1).")
+    if isinstance(value, str) and len(target) > 1:
+        raise ParseError(
+            f"Cannot read '{excerpt(value)}' as a point. Name each number, as in x = 1, y = 2."
+        )
     if len(values) != len(target):
         raise ParseError(
             f"The answer gives {len(values)} number{'s' * (len(values) != 1)} for "
@@ -194,7 +208,7 @@ def _points_in_data(answer: Any, names: Names) -> list[Written]:
     if isinstance(answer, Mapping):
         said = [_spread(str(name), _formulas(value), names) for name, value in answer.items()]
         uses = Counter(name for part in said for name in part)
-        if twice := next((name for name, count in uses.items() if count > 1), None):
+        if twice := next((name for name, n in uses.items() if n > 1), None):
             raise ParseError(f"The answer gives {excerpt(twice)} twice. Keep one of its values.")
         return [{name: forms for part in said for name, forms in part.items()}]
     if isinstance(answer, list | tuple) and answer and all(isinstance(a, Mapping) for a in answer):
@@ -253,10 +267,13 @@ def _stated(point: Written, targets: Mapping[str, Target], names: Names) -> Stat
 def _number(name: str, forms: list[Formula], names: Names) -> Typed:
     """Return the most exact of the ways in which one number is put, if they agree."""
     statement = names.program.statement
-    read = [
-        read_number(form, statement) if isinstance(form, str) else exact_number(form, statement)
-        for form in forms
-    ]
+    try:
+        read = [
+            read_number(form, statement) if isinstance(form, str) else exact_number(form, statement)
+            for form in forms
+        ]
+    except KKTLabError as error:
+        raise type(error)(f"Cannot read what is given for {excerpt(name)}. {error}") from None
     best = min(read, key=lambda typed: typed.slack)
     # A truncated decimal beside the exact number is no reason to refuse the answer.
     if not all(t is best or t.widened(2).fits(best.value) for t in read):

@@ -134,6 +134,8 @@ def _conditions(program: Program, checked: CheckedPoint) -> Iterator[Block]:
                 (row[0] if first else "", *row[1:]) for first, row in zip(firsts, rows, strict=True)
             )
         )
+    if checked.is_optimal is False and not any(row[-1] == "fails" for row in rows) and not point:
+        yield say("Small residuals are not enough: a true solution must round to your numbers.")
     yield from _recovered(program, checked, prices)
 
 

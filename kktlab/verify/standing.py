@@ -11,7 +11,7 @@ from kktlab.solve.case_table import objective_symbol
 from kktlab.solve.examine import examine, multipliers
 from kktlab.solve.optimality import conclude
 from kktlab.solve.phrases import located
-from kktlab.solve.point import Kind, Point
+from kktlab.solve.point import Irregularity, Kind, Point
 from kktlab.solve.program import Program
 from kktlab.solve.report import answer
 from kktlab.solve.solution import Solution, Status
@@ -90,13 +90,20 @@ def _wrong_sense(program: Program, kind: Kind) -> Finding:
     return Finding(Code.WRONG_SENSE, words)
 
 
+def why_not_kkt(point: Point) -> str:
+    """Return a clause that says how an irregular point escapes the KKT conditions."""
+    if point.irregularity is Irregularity.DEPENDENT:
+        return "no multipliers exist there, because the constraints' gradients are dependent"
+    place = "at a kink" if point.irregularity is Irregularity.KINK else "on the edge of the domain"
+    return f"the KKT conditions do not apply there, {place}"
+
+
 def _saddle(point: Point) -> Finding:
     f = objective_symbol(point.program)
     if point.prices is None:
         words = say(
-            "The KKT conditions do not apply at your point ({}), and there are better feasible "
-            "points as near to it as you like.",
-            str(point.irregularity),
+            "There are better feasible points as near to yours as you like; and {}.",
+            why_not_kkt(point),
         )
         return Finding(Code.NOT_STATIONARY, words)
     words = say(
