@@ -23,12 +23,14 @@ from kktlab.model.expr import (
     Approximate,
     Call,
     Constant,
+    E,
     Expr,
     Irrational,
     Mul,
     Number,
     Pow,
     as_expr,
+    call,
     power,
 )
 from kktlab.model.functions import FUNCTIONS, own_domain
@@ -65,11 +67,10 @@ class Undefined(Exception):
 class At:
     """A point: call it on an expression for the exact value there. It remembers what it works out.
 
-        >>> from kktlab.model.calculus import tidy
-    from kktlab.model.expr import HALF, Symbol
-        >>> x = Symbol("x")
-        >>> At({x: as_expr(2) ** HALF})(x**2 + 1 / x**4)
-        9/4
+    >>> from kktlab.model.expr import HALF, Symbol
+    >>> x = Symbol("x")
+    >>> At({x: as_expr(2) ** HALF})(x**2 + 1 / x**4)
+    9/4
     """
 
     def __init__(self, values: Mapping[Any, Value]) -> None:
@@ -103,11 +104,13 @@ class At:
             return self._power(expr, *values)
         if isinstance(expr, Call):
             return self._call(expr, *values)
-        return expr
+        return call("exp", 1) if expr == E else expr
 
     def _power(self, expr: Pow, base: Value, exponent: Value) -> Value:
         if isinstance(base, fmpq) and base in (0, 1) and exponent != 0:
             return base
+        if isinstance(base, Call) and base.name == "exp":
+            return self(call("exp", base.operands[0] * exponent))
         modest = isinstance(exponent, fmpq) and abs(exponent.p) <= _LARGEST_EXACT_POWER
         if modest and not isinstance(base, Expr):
             if exponent.q == 1:

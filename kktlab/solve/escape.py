@@ -4,22 +4,23 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
-from math import inf
 
 from flint import fmpq
 
 from kktlab.deadline import Deadline, OutOfTime
 from kktlab.document import Inline, say
-from kktlab.model.expr import INFINITY, Expr, add, as_expr
+from kktlab.model.expr import INFINITY, Expr, as_expr
 from kktlab.model.lifting import NotAlgebraic
 from kktlab.model.statement import Constraint, Relation
-from kktlab.model.values import At, Undecided, Value, approximate, compare
+from kktlab.model.values import At, Undecided, Value, approximate
 from kktlab.solve import paths
 from kktlab.solve.decide import EPSILON, however_small, impossible, witness
 from kktlab.solve.exactify import simplest
-from kktlab.solve.examine import examine
+from kktlab.solve.examine import examine, satisfies_mfcq
 from kktlab.solve.existence import is_compact
 from kktlab.solve.phrases import located
+from kktlab.solve.pieces import at_kink
+from kktlab.solve.point import Irregularity
 from kktlab.solve.program import Program
 from kktlab.solve.solution import Solution, Status, Strategy
 
@@ -32,11 +33,11 @@ def along_a_path(known: Solution, deadline: Deadline) -> Solution:
     program = known.program
     if is_compact(program):
         return known
-    rays: list[list[Expr]] = []
-    with suppress(*_UNSURE):
-        rays += paths.rays(program, deadline.within(0.3))
+    sources = [_rays(program, deadline), paths.guesses(program, deadline)]
+    if any(program.degree(c.h) > 1 for c in program.constraints):
+        sources.reverse()  # a ray is quick to find only among linear constraints
     tried: set[Expr] = set()
-    for coordinates in chain(rays, paths.guesses(program, deadline)):
+    for coordinates in chain(*sources):
         path = paths.proved(program, coordinates, deadline.within(1))
         if path is None or path.limit in tried:
             continue
@@ -47,6 +48,11 @@ def along_a_path(known: Solution, deadline: Deadline) -> Solution:
             reason = say("No feasible point reaches it. {}", path.told(program))
             return without_optimum(known, path.limit, reason)
     return known
+
+
+def _rays(program: Program, deadline: Deadline) -> Iterator[list[Expr]]:
+    with suppress(*_UNSURE):
+        yield from paths.rays(program, deadline.share(0.5))
 
 
 def at_an_open_edge(solve: Strategy) -> Strategy:
@@ -65,19 +71,19 @@ def at_an_open_edge(solve: Strategy) -> Strategy:
         bound = as_expr(closed.optimizers[0].height)
         if not (closed.all_optimizers or _is_never_reached(known, bound, deadline.share(0.5))):
             return known
-        edge = closed.optimizers[0]
-        why = say(
-            "It would be reached at {}, which a strict inequality excludes.",
-            located(program.variables, edge.coordinates),
-        )
-        for coordinates in _approaches(program, edge.at, deadline):
-            path = paths.proved(program, coordinates, deadline.share(0.3))
-            if path and path.limit != -INFINITY and compare(At({})(path.limit), edge.height) == 0:
-                return without_optimum(known, bound, say("{} {}", why, path.told(program)))
-        if _is_approached(program, bound, deadline):
-            return without_optimum(
-                known, bound, say("{} {} feasible points come arbitrarily near it.", why, _BY_Z3)
+        for edge in closed.optimizers:
+            place = located(program.variables, edge.coordinates)
+            why = say("It would be reached at {}, which a strict inequality excludes.", place)
+            active = [edge.program.constraints[k].h for k in edge.binding]
+            is_smooth = edge.irregularity is not Irregularity.EDGE and not any(
+                at_kink(h, edge.at) for h in active
             )
+            if is_smooth and satisfies_mfcq(edge):
+                near = "Feasible points come arbitrarily near there, since MFCQ holds."
+                return without_optimum(known, bound, say("{} {}", why, near))
+        if _is_approached(program, bound, deadline):
+            reason = say("{} {} feasible points come arbitrarily near it.", why, _BY_Z3)
+            return without_optimum(known, bound, reason)
         return known
 
     return strategy
@@ -87,18 +93,6 @@ def _closed(constraint: Constraint) -> Constraint:
     relation = constraint.relation
     op = "<=" if relation.op == "<" else ">=" if relation.op == ">" else relation.op
     return replace(constraint, relation=Relation(relation.left, op, relation.right))
-
-
-def _approaches(program: Program, edge: At, deadline: Deadline) -> Iterator[list[Expr]]:
-    """Yield the straight way to the edge from some feasible point."""
-    t = program.spare_name("t")
-    with suppress(*_UNSURE):
-        if inside := witness(
-            [c for c in program.conditions if program.degree(c.gap) < inf],
-            program.variables,
-            deadline.share(0.3),
-        ):
-            yield [add(edge(x), (inside(x) - edge(x)) / t) for x in program.variables]
 
 
 def by_decision(known: Solution, deadline: Deadline) -> Solution:

@@ -73,16 +73,19 @@ def qualification(point: Point) -> Qualification | None:
         return Qualification.LINEARITY
     if has_independent_gradients(point):
         return Qualification.LICQ
-    # By Gordan's theorem, MFCQ fails exactly if the gradients balance with admissible weights.
+    return Qualification.MFCQ if satisfies_mfcq(point) else None
+
+
+def satisfies_mfcq(point: Point) -> bool:
+    """Say whether some direction keeps to the equalities and enters every active inequality."""
+    # By Gordan's theorem there is one unless the gradients balance with admissible weights.
+    program = point.program
     equalities = normals(point, program.equalities)
-    signed = [not c.is_equality for c in active]
+    signed = [k in program.inequalities for k in point.binding]
     weighted = [[*v, fmpq(s)] for v, s in zip(normals(point, point.binding), signed, strict=True)]
     balance = [*[fmpq(0)] * len(program.variables), fmpq(1)]
-    if exact.rank(equalities) < len(equalities) or exact.cone_combination(
-        weighted, balance, signed
-    ):
-        return None
-    return Qualification.MFCQ
+    is_regular = exact.rank(equalities) == len(equalities)
+    return is_regular and exact.cone_combination(weighted, balance, signed) is None
 
 
 def has_independent_gradients(point: Point) -> bool:

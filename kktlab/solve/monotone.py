@@ -51,7 +51,7 @@ _SENSES: dict[int, Sense] = {1: "min", -1: "max"}
 
 
 def _inner(objective: Expr) -> tuple[Call, int] | None:
-    """Return φ(u), if F = a·φ(u) + b with φ monotone on all of ℝ, and the sign of F's slope in u."""
+    """Return φ(u), if F = a·φ(u) + b with φ monotone on all of ℝ, and which way F goes with u."""
     varying = [term for term in terms(objective) if term.symbols]
     parts = [u for term in varying for u in factors(term) if u.symbols]
     if len(parts) != 1 or not isinstance(outer := parts[0], Call) or own_domain(outer):

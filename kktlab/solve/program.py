@@ -28,7 +28,7 @@ from kktlab.model.functions import FUNCTIONS, domain
 from kktlab.model.intervals import Box, implied_box
 from kktlab.model.lifting import degree, is_transcendental
 from kktlab.model.names import canonical, entry_name
-from kktlab.model.statement import Relation, Statement
+from kktlab.model.statement import Relation, Statement, difference
 from kktlab.model.values import At, Value
 
 
@@ -64,7 +64,8 @@ class Program:
     @cached_property
     def objective(self) -> Expr:
         """F, which is to be minimised."""
-        return self.direction * self.statement.objective
+        f = self.statement.objective
+        return f if self.direction > 0 else difference(ZERO, f)
 
     @property
     def constraints(self) -> tuple[Priced, ...]:
