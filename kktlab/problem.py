@@ -1,8 +1,8 @@
 """Problem: the public face. Each method hands its work to one layer below."""
 
 import os
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from kktlab.deadline import Deadline
@@ -11,12 +11,13 @@ from kktlab.derive.kkt import KKT
 from kktlab.derive.lagrangian import Lagrangian
 from kktlab.derive.posing import posed
 from kktlab.document import Document, Explained
-from kktlab.language import from_objects, read, read_file, write
+from kktlab.language import from_objects, read, read_constraints, read_file, write
 from kktlab.model.expansion import substitute
 from kktlab.model.expr import Symbol
 from kktlab.model.statement import Sense, Statement
 
 if TYPE_CHECKING:
+    from kktlab.duality import Derivation
     from kktlab.solve.extrema import Extrema
     from kktlab.solve.solution import Solution
     from kktlab.verify import Verdict
@@ -28,6 +29,7 @@ class Problem(Explained):
     """An optimisation problem. Make one with `parse`, `load`, `minimize` or `maximize`."""
 
     statement: Statement
+    derivation: "Derivation | None" = field(default=None, compare=False)  # if this is a dual
 
     @property
     def sense(self) -> Sense:
@@ -62,6 +64,28 @@ class Problem(Explained):
 
     def kkt(self, convention: str = "standard", *, fritz_john: bool = False) -> KKT:
         return KKT(self.lagrangian(convention), fritz_john)
+
+    def dual(
+        self,
+        convention: str = "standard",
+        *,
+        keep: str | int | Iterable[str | int] = (),
+        time_limit: float = 10,
+    ) -> "Problem":
+        """Return the dual problem. Its `derivation` has the steps and says if there is a gap.
+
+        `keep` lists constraints that get no multiplier: each as text, by its multiplier's name or
+        by its number. `time_limit` is for any solving that finding the gap needs.
+        """
+        from kktlab.duality import dualise
+
+        kept: list[Any] = []
+        for item in [keep] if isinstance(keep, str | int) else keep:
+            is_text = isinstance(item, str) and not set(item).isdisjoint("=<>≤≥\\")
+            symbols = (*self.variables, *self.parameters)
+            kept += read_constraints(str(item), symbols) if is_text else [item]
+        derivation = replace(dualise(self.lagrangian(convention), kept), time_limit=time_limit)
+        return Problem(derivation.statement, derivation)
 
     def solve(
         self,

@@ -15,6 +15,7 @@ from kktlab.errors import KKTLabError
 COMMANDS = {
     "solve": "solve:solve",
     "derive": "solve:derive",
+    "dual": "dual:dual",
     "verify": "verify:verify",
     "grade": "verify:grade",
     "svm": "svm:app",

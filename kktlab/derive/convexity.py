@@ -9,7 +9,7 @@ from operator import and_
 
 from flint import fmpq
 
-from kktlab.derive.squares import is_homogeneous, weight_of_square
+from kktlab.derive.squares import weight_of_square
 from kktlab.model.arrays import Dot, Entry, MatMul, Norm, Sum
 from kktlab.model.calculus import tidy
 from kktlab.model.expansion import holds_arrays
@@ -183,11 +183,8 @@ class Convexity:
         if degree(expr, self.variables) != 2:
             return False
         if holds_arrays(expr):
-            squares = normal(expr).terms
-            return all(
-                self._square(term) == CONVEX and is_homogeneous(term, self.variables)
-                for term in squares
-            )
+            weights = [weight_of_square(term, self.variables) for term in normal(expr).terms]
+            return all(w is not None and self._sign(w) > 0 for w in weights)
         t = Symbol(" t")
         homogeneous = t**2 * expr.replace({x: x / t for x in self.variables})
         return self._signature(homogeneous, self.variables | {t}) <= {0, 1}

@@ -135,10 +135,14 @@ class Lagrangian(Explained):
         """Return this for the problem in scalars, where the multiplier λ has become λ₁, λ₂, …"""
         if not has_arrays(self.statement):
             return self
+        return Lagrangian(scalar(self.named), self.convention)
+
+    @property
+    def named(self) -> Statement:
+        """The statement with each multiplier's name written in, so that nothing can change it."""
         names = {id(p.constraint): p.multiplier.name for p in self.priced}
         named = [replace(c, multiplier=names.get(id(c))) for c in self.statement.constraints]
-        statement = replace(self.statement, constraints=tuple(named))
-        return Lagrangian(scalar(statement), self.convention)
+        return replace(self.statement, constraints=tuple(named))
 
     def _price(self, constraint: Constraint, name: str) -> Priced:
         relation = constraint.relation

@@ -37,11 +37,6 @@ def weight_of_square(term: Term, variables: frozenset[Symbol]) -> Expr | None:
     return None
 
 
-def is_homogeneous(term: Term, variables: frozenset[Symbol]) -> bool:
-    """Say whether a term is a square as it stands, with nothing linear or constant beside it."""
-    return weight_of_square(term, variables) is not None
-
-
 def _is_semidefinite(factor: Expr, mirror: dict[Symbol, Symbol]) -> bool:
     if not isinstance(factor, Entry) or not has_trait(factor, Trait.SEMIDEFINITE):
         return False

@@ -86,7 +86,7 @@ class Entries:
             rows, definite = self.matrix(symbol), Trait.DEFINITE in symbol.traits
             for k in range(1, len(rows) + 1):
                 for chosen in [range(k)] if definite else combinations(range(len(rows)), k):
-                    minor = _determinant([[rows[i][j] for j in chosen] for i in chosen], len(rows))
+                    minor = determinant([[rows[i][j] for j in chosen] for i in chosen], len(rows))
                     yield Relation(minor, ">" if definite else ">=")
 
     def entry(self, expr: Expr, at: Position = (), indices: Indices | None = None) -> Expr:
@@ -220,13 +220,13 @@ def _inverse(rows: list[list[Expr]]) -> list[list[Expr]]:
 
     def cofactor(i: int, j: int) -> Expr:
         minor = [row[:j] + row[j + 1 :] for k, row in enumerate(rows) if k != i]
-        return mul(fmpq(-1) ** (i + j), _determinant(minor, n))
+        return mul(fmpq(-1) ** (i + j), determinant(minor, n))
 
-    determinant = _determinant(rows, n)
-    return [[cofactor(j, i) / determinant for j in range(n)] for i in range(n)]
+    whole = determinant(rows, n)
+    return [[cofactor(j, i) / whole for j in range(n)] for i in range(n)]
 
 
-def _determinant(rows: list[list[Expr]], whole_size: int) -> Expr:
+def determinant(rows: list[list[Expr]], whole_size: int = 0) -> Expr:
     """Expand along the rows. This is for matrices that have letters in them, and so are small."""
     if whole_size > _LARGEST_SYMBOLIC_MATRIX:
         raise LimitError(

@@ -302,7 +302,7 @@ class _Printer:
                 return self.enclosed(self.whole(u), "|", "|"), ATOM
             if name == "step":
                 return self.enclosed(self.whole(Relation(u, ">")), "[", "]"), ATOM
-        inside = self.enclosed(", ".join(map(self.whole, _arguments(expr))))
+        inside = self.enclosed(", ".join(map(self.whole, arguments(expr))))
         short = "W" if name == "LambertW" else name
         return self.pick(name, short, rf"\operatorname{{{short}}}") + inside, ATOM
 
@@ -319,7 +319,7 @@ class _Printer:
             case Entry(base, indices):
                 inner = self.enclosed(self.whole(base))
                 return inner + self.subscript([self.whole(i) for i in indices]), ATOM
-            case Sum(body, over):
+            case Sum(body):
                 text = self.series(expr) + self.operand(body, SERIES)
                 return re.sub(r"^(Σ\S+) Σ", r"\1Σ", text), SERIES
             case Transpose(operand):
@@ -395,10 +395,10 @@ def _stem(expr: Expr) -> str:
     return "" if stem in names.GREEK else stem
 
 
-def _arguments(expr: Call) -> list[Expr]:
+def arguments(expr: Call) -> list[Expr]:
     """Return the arguments, with max(max(a, b), c) read as max(a, b, c)."""
     nested = [
-        _arguments(u) if isinstance(u, Call) and u.name == expr.name and expr.operands[1:] else [u]
+        arguments(u) if isinstance(u, Call) and u.name == expr.name and expr.operands[1:] else [u]
         for u in expr.operands
     ]
     return [u for group in nested for u in group]

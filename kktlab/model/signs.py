@@ -97,9 +97,9 @@ class Facts:
         """Look for a fact about a multiple of this very expression."""
         found, whole = ANY, _without_indices(expr)
         for relation in self.relations:
-            if whole is not None and relation.symbols == whole.symbols:
-                if ratio := normal(whole).ratio(normal(relation.gap)):
-                    found &= {s if ratio > 0 else -s for s in SIGNS[relation.op]}
+            is_alike = whole is not None and relation.symbols == whole.symbols
+            if whole and is_alike and (ratio := normal(whole).ratio(normal(relation.gap))):
+                found &= {s if ratio > 0 else -s for s in SIGNS[relation.op]}
         return found
 
 

@@ -1,0 +1,54 @@
+"""`kktlab dual`."""
+
+from typing import Annotated
+
+import typer
+
+from kktlab.cli.output import (
+    ConventionOption,
+    FormatOption,
+    OutputOption,
+    ProblemArgument,
+    SetOption,
+    TimeLimitOption,
+    check_output,
+    read_problem,
+    show,
+    tell,
+)
+
+
+def dual(
+    problem: ProblemArgument,
+    keep: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="CONSTRAINT",
+            help="Give this constraint no multiplier: its text, its multiplier's name or its "
+            "number. May be repeated.",
+        ),
+    ] = None,
+    plain: Annotated[
+        bool, typer.Option("--plain", help="Print only the dual, as text for other commands.")
+    ] = False,
+    settings: SetOption = None,
+    convention: ConventionOption = "standard",
+    time_limit: TimeLimitOption = 10,
+    format: FormatOption = None,
+    output: OutputOption = None,
+) -> None:
+    """Derive a problem's dual, step by step.
+
+    \b
+    Examples:
+      kktlab dual "min x^2 + y^2 s.t. x + y >= 1"
+      kktlab dual svm.kkt -o dual.tex
+      kktlab dual "min 2x + 3y s.t. x + y >= 4, x >= 0, y >= 0" --plain | kktlab solve -
+    """
+    check_output(format, output, problem)
+    found = read_problem(problem, settings).dual(convention, keep=keep or (), time_limit=time_limit)
+    assert found.derivation
+    if plain:
+        tell(found.text)
+    else:
+        show(found.derivation, format, output)

@@ -1,0 +1,11 @@
+"""Dual problems, by general rules: minimise L over each variable in turn, then tidy.
+
+`preparation` settles which constraints get multipliers, and `reformulation` names awkward
+arguments. `infimum` runs the rules in `separable`, `norms` and `quadratics`, which share a
+`Working`. `tidying` removes slack multipliers, and `strength` says whether there is a gap.
+"""
+
+from kktlab.duality.derivation import Derivation
+from kktlab.duality.methods import dualise
+
+__all__ = ["Derivation", "dualise"]

@@ -1,0 +1,137 @@
+"""Minimising L over entries that meet in one norm, or in one log of a sum of exponentials."""
+
+from collections.abc import Sequence
+
+from kktlab.document import Inline, say
+from kktlab.duality.conjugates import log, xlogx
+from kktlab.duality.edges import Quotient
+from kktlab.duality.working import Condition, NoClosedForm, Working
+from kktlab.model.arrays import Norm, Range, Sum, entry
+from kktlab.model.expr import (
+    HALF,
+    INFINITY,
+    ONE,
+    Expr,
+    Number,
+    Pow,
+    Symbol,
+    add,
+    as_expr,
+    call,
+    power,
+)
+from kktlab.model.gradients import axes, gradient
+from kktlab.model.lifting import degree
+from kktlab.model.normal import Form, Term, key, normal
+
+
+def dual_order(p: Expr) -> Expr:
+    """Return the q with 1/p + 1/q = 1."""
+    return INFINITY if p == ONE else ONE if p == INFINITY else p / (p - 1)
+
+
+def minimise_jointly(working: Working, group: Sequence[Symbol]) -> None:
+    """Take the variables out of L, which is a·f(x) + sᵀx in them."""
+    whole, variables = working.take(group), frozenset(group)
+    linear = Form(tuple(t for t in whole.terms if degree(t.expr, variables) == 1))
+    at = axes(group[0])
+    function, a, own = _one_function(whole - linear, group, at)
+    slopes = [gradient(linear, x, at) for x in group]
+    inner = at[len(own) :]
+    base, exponent = function.operands if isinstance(function, Pow) else (function, ONE)
+    members = [entry(x, *(r.index for r in at)) for x in group]
+    if isinstance(base, Norm) and base.operand == entry(group[0], *(r.index for r in own)):
+        sentences = _norm(working, base, exponent, a, slopes[0], own, inner)
+    elif exponent == HALF and key(base) == key(_total([m**2 for m in members], inner)):
+        size = Form.of(t for s in slopes for t in normal(Quotient.square(working, s, at)).terms)
+        sentences = _bounded(working, a, working.notation.scalar(size.summed(inner)) ** HALF, own)
+    elif key(function) == key(log(_total([call("exp", m) for m in members], inner))):
+        sentences = _log_sum_exp(working, a, slopes, own, inner, group[0])
+    else:
+        raise NoClosedForm(group[0])
+    working.explain(group, whole, *sentences)
+
+
+def _total(parts: Sequence[Expr], over: Sequence[Range]) -> Expr:
+    return Sum(add(*parts), over[0]) if over else add(*parts)
+
+
+def _one_function(
+    curved: Form, group: Sequence[Symbol], at: tuple[Range, ...]
+) -> tuple[Expr, Form, tuple[Range, ...]]:
+    """Return f, its weight, and the index of the family if there is one f to each member."""
+    found: dict[str, tuple[Expr, Form, tuple[Range, ...]]] = {}
+    for term in curved.terms:
+        held = [(f, n) for f, n in term.factors if f.symbols & set(group)]
+        over = [r for r in term.over if r.index in held[0][0].symbols]
+        own = at[: len(over)]
+        limits = [[(r.start, r.stop) for r in ranges] for ranges in (over, own)]
+        if len(held) > 1 or limits[0] != limits[1]:
+            raise NoClosedForm(group[0])
+        indices = {r.index: k.index for r, k in zip(over, own, strict=True)}
+        function = power(*held[0]).replace(indices)
+        rest = tuple(pair for pair in term.factors if pair not in held)
+        weight = Term(term.coefficient, rest, tuple(r for r in term.over if r not in over))
+        earlier = found.get(key(function), (function, Form(), own))[1]
+        found[key(function)] = function, earlier + Form.of([weight.replace(indices)]), own
+    if len(found) != 1:
+        raise NoClosedForm(group[0])
+    return next(iter(found.values()))
+
+
+def _norm(
+    working: Working,
+    norm: Norm,
+    power: Expr,
+    a: Form,
+    s: Form,
+    own: tuple[Range, ...],
+    inner: tuple[Range, ...],
+) -> list[Inline]:
+    s = working.notation.factored(s)
+    s = s if 2 * sum(t.coefficient > 0 for t in s.terms) >= len(s.terms) else -s
+    s = Form(tuple(sorted(s.terms, key=lambda term: term.coefficient < 0)))
+    size = Norm(working.notation.array(s, inner), dual_order(norm.order)) if s else as_expr(0)
+    if power == ONE:
+        return _bounded(working, a, size, own)
+    if not isinstance(power, Number) or power.value < 1 or not working.facts.is_positive(a):
+        raise NoClosedForm(min(norm.symbols & working.setting.variables, key=str))
+    # On the sphere of radius r the least value is a·rᵖ − r‖s‖.
+    weight = working.notation.bracket(a, own)
+    q = dual_order(power)
+    value = normal((1 - power) * weight * size**q / (power * weight) ** q).summed(own)
+    working.remainder += value
+    bound = working.word("infimum", "supremum")
+    return [say("By Hölder's inequality, its {} is {}.", bound, working.shown(value))]
+
+
+def _bounded(working: Working, a: Form, size: Expr, own: tuple[Range, ...]) -> list[Inline]:
+    needed = working.require([Condition(a - normal(size), ">=", own)])
+    return [
+        say("This grows in proportion along every ray from 0. {}", working.unless(needed)),
+        say("Its best value is then 0, by the definition of the dual norm."),
+    ]
+
+
+def _log_sum_exp(
+    working: Working,
+    a: Form,
+    slopes: list[Form],
+    own: tuple[Range, ...],
+    inner: tuple[Range, ...],
+    x: Symbol,
+) -> list[Inline]:
+    if not working.facts.is_non_negative(a):
+        raise NoClosedForm(x)
+    at = (*own, *inner)
+    total = Form.of(t for s in slopes for t in s.summed(inner).terms)
+    needed = working.require(
+        [*(Condition(-s, ">=", at) for s in slopes), Condition(a + total, "=", own)]
+    )
+    entropy = add(*(xlogx(working.notation.bracket(-s, at)) for s in slopes if s))
+    value = normal(xlogx(working.notation.bracket(a, own))).summed(own) - normal(entropy).summed(at)
+    working.remainder += value
+    return [
+        say("This is {}. {}", working.word("convex", "concave"), working.unless(needed)),
+        say("Then its {} is {}.", working.word("infimum", "supremum"), working.shown(value)),
+    ]

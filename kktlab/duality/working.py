@@ -1,0 +1,179 @@
+"""The state of a derivation while the variables are taken out of L one by one."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from kktlab.document import Block, Inline, Step, listing, say
+from kktlab.duality.preparation import Setting
+from kktlab.duality.reformulation import unused_name
+from kktlab.model.arrays import Entry, Range, entry
+from kktlab.model.expr import Expr, Shape, Symbol
+from kktlab.model.lifting import degree
+from kktlab.model.normal import Form, Term, normal
+from kktlab.model.notation import Notation
+from kktlab.model.signs import Facts
+from kktlab.model.statement import SIGNS, Constraint, Operator
+
+
+class NoClosedForm(Exception):
+    """No rule gives the infimum of L over a variable."""
+
+    def __init__(self, variable: Symbol) -> None:
+        self.variable = variable
+
+
+@dataclass(frozen=True)
+class Condition:
+    """form = 0, form ≥ 0 or form > 0, for every value of the indices in `at`."""
+
+    form: Form
+    op: Operator
+    at: tuple[Range, ...] = ()
+
+    def narrowed(self) -> "Condition":
+        """Return the condition without the indices that it does not use."""
+        return replace(self, at=tuple(r for r in self.at if r.index in self.form.symbols))
+
+    def repeats(self, other: "Condition") -> bool:
+        """Say whether this follows from the other by being a multiple of it."""
+        if [(r.start, r.stop) for r in self.at] != [(r.start, r.stop) for r in other.at]:
+            return False
+        indices = {a.index: b.index for a, b in zip(self.at, other.at, strict=True)}
+        ratio = self.form.replace(indices).ratio(other.form)
+        signs = {s if ratio > 0 else -s for s in SIGNS[other.op]} if ratio else {-1, 0, 1}
+        return signs <= set(SIGNS[self.op])
+
+
+@dataclass
+class Working:
+    """L is always minimised here: for a maximum, `remainder` starts as −L."""
+
+    setting: Setting
+    notation: Notation
+    direction: int  # 1 if the L that the user sees is minimised, −1 if it is maximised
+    facts: Facts
+    remainder: Form
+    unknowns: list[Symbol]  # the multipliers, and any variables that the dual needs besides
+    conditions: list[Condition] = field(default_factory=list)
+    recovery: dict[Symbol, list[Constraint]] = field(default_factory=dict)
+    provisos: list[Constraint] = field(default_factory=list)  # on the data
+    steps: list[Block] = field(default_factory=list)
+    has_open_edge: bool = False  # g is finite at some multipliers that the conditions leave out
+
+    def take(self, variables: Iterable[Symbol]) -> Form:
+        """Remove and return the terms that hold any of the variables."""
+        taken, self.remainder = self.remainder.split(variables)
+        return taken
+
+    def require(self, conditions: Iterable[Condition]) -> list[Condition]:
+        """Add the conditions that do not hold anyway, and return them."""
+        needed = [c.narrowed() for c in conditions if not self.holds(c)]
+        for condition in needed:
+            if not any(map(condition.repeats, self.conditions)):
+                self.conditions = [c for c in self.conditions if not c.repeats(condition)]
+                self.conditions.append(condition)
+        return needed
+
+    def holds(self, condition: Condition) -> bool:
+        return self.facts.signs(condition.form) <= set(SIGNS[condition.op])
+
+    def fails(self, condition: Condition) -> bool:
+        return self.facts.signs(condition.form).isdisjoint(SIGNS[condition.op])
+
+    def reduced(self, form: Form) -> Form:
+        """Simplify by the equations found so far: 2Σλᵢ is 2 once Σλᵢ = 1."""
+        for c in self.conditions:
+            held = c.form.split(self.unknowns)[0]
+            if c.op == "=" and not c.at and (ratio := form.split(self.unknowns)[0].ratio(held)):
+                return form - c.form * ratio
+        return form
+
+    def new_unknown(self, letters: str, shape: Shape = ()) -> Symbol:
+        name = unused_name(letters, self.setting.statement, self.unknowns)
+        self.unknowns.append(symbol := Symbol(name, shape))
+        known = self.notation
+        self.notation = replace(
+            known, taken=known.taken | {symbol}, unknowns=known.unknowns | {symbol}
+        )
+        return symbol
+
+    def recover(self, x: Symbol, point: Expr, at: Sequence[Range]) -> Constraint:
+        """Record and return the formula for the entry of x at which L is least."""
+        member = normal(entry(x, *(r.index for r in at)))
+        formula = self.notation.constraint(member, "=", self.simplified(normal(point)), at)
+        self.recovery.setdefault(x, []).append(formula)
+        return formula
+
+    def simplified(self, form: Form) -> Form:
+        """Multiply out a scalar polynomial, and leave anything else as it is."""
+        factors = [(f, n) for term in form.terms for f, n in term.factors]
+        unknowns = frozenset(self.unknowns)
+        is_polynomial = all(
+            n > 0 and degree(f, unknowns) <= 1 for f, n in factors if f.symbols & unknowns
+        )
+        is_scalar = not any(s.shape for s in form.symbols) and not any(t.over for t in form.terms)
+        return form.expanded(unknowns, highest=2) if is_polynomial and is_scalar else form
+
+    def shown(self, form: Form) -> Expr:
+        """Return terms of the function that is minimised here as terms of the user's L."""
+        return self.notation.scalar(self.notation.factored(form * self.direction))
+
+    def written(self, condition: Condition) -> Constraint:
+        """Return a condition arranged as a person would: Aᵀλ ≥ c, λᵢ ≤ C, ‖ν‖ ≤ 1."""
+        form, op = self.notation.factored(condition.form), condition.op
+        held, fixed = form.split(self.unknowns)
+        up = Form(tuple(t for t in held.terms if t.coefficient > 0))
+        down = up - held
+        flipped: Operator = {"=": "=", ">=": "<=", ">": "<"}[op]  # type: ignore[assignment]
+        if not held:
+            left, right = fixed, Form()
+        elif not up or (
+            down and op != "=" and (not fixed or any(map(self._is_curved, down.terms)))
+        ):
+            left, op, right = down, flipped, fixed + up
+        else:
+            left, right = up - down, -fixed
+        if (
+            right
+            and all(t.coefficient < 0 for t in right.terms)
+            and (left.terms[1:] or left.terms[0].over)
+        ):
+            left, right = -right + left, Form()
+        return self.notation.constraint(_gains_first(left), op, _gains_first(right), condition.at)
+
+    def _is_curved(self, term: Term) -> bool:
+        return degree(term.expr, frozenset(self.unknowns)) > 1
+
+    def word(self, for_minimum: str, for_maximum: str) -> str:
+        return for_minimum if self.direction > 0 else for_maximum
+
+    def unless(self, conditions: Sequence[Condition]) -> Inline:
+        """Return the sentence that gives the reason for some conditions."""
+        bound = self.word("infimum is −∞", "supremum is +∞")
+        if any(map(self.fails, conditions)):
+            return say("Its {}, whatever the multipliers.", bound)
+        needed = listing(map(self.written, conditions), last=" and ")
+        return say("Its {} unless {}.", bound, needed) if conditions else ""
+
+    def explain(self, variables: Sequence[Symbol], terms: Form, *sentences: Inline) -> None:
+        claim = say("The terms in {} are {}.", listing(variables, last=" and "), self.shown(terms))
+        if len(terms.terms) == 1:
+            claim = say(
+                "The term in {} is {}.", listing(variables, last=" and "), self.shown(terms)
+            )
+        self.steps.append(Step(claim, tuple(say("{}", s) for s in sentences if s)))
+
+
+def _gains_first(form: Form) -> Form:
+    return Form(tuple(sorted(form.terms, key=lambda term: term.coefficient < 0)))
+
+
+def members(term: Term, x: Symbol) -> set[Expr]:
+    """Return the entries of x that a term holds, or x itself where it is used whole."""
+
+    def within(expr: Expr) -> Iterable[Expr]:
+        if expr == x or (isinstance(expr, Entry) and expr.base == x):
+            return [expr]
+        return [m for child in expr.children if x in child.symbols for m in within(child)]
+
+    return {m for factor, _ in term.factors for m in within(factor)}
