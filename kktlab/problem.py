@@ -121,13 +121,19 @@ class Problem(Explained):
         *,
         convention: str = "standard",
         hints: bool = False,
+        step: str = "answer",
     ) -> "Verdict":
         """Check a hand answer, such as "x = 1/2, y = 0.5, mu = 1", "unbounded" or a dict.
 
         With `hints`, the verdict says what is wrong but not what the answer is.
+        `step` may instead be "lagrangian", "stationarity" or "dual", to check that working.
         """
         from kktlab.verify import Checker
 
+        if step != "answer":
+            from kktlab.verify.working import check_working
+
+            return check_working(self.lagrangian(convention), step, answer, time_limit, hints)
         return Checker(self._written_out(convention), time_limit, hints).verify(answer)
 
     def grade(

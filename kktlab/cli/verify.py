@@ -35,6 +35,14 @@ def verify(
             help="Points, with or without multipliers and the value; or a word such as unbounded.",
         ),
     ],
+    step: Annotated[
+        str,
+        typer.Option(
+            "--step",
+            metavar="STEP",
+            help="What ANSWER is: answer, lagrangian, stationarity or dual.",
+        ),
+    ] = "answer",
     hints: HintsOption = False,
     settings: SetOption = None,
     convention: ConventionOption = "standard",
@@ -50,10 +58,13 @@ def verify(
     Examples:
       kktlab verify "max x + 2y s.t. x^2 + y^2 = 1" "x = 0.45, y = 0.89, lambda = 1.12"
       kktlab verify "min (x-1)^2 s.t. x <= 3" "x = 3" --hints
+      kktlab verify "min x^2 s.t. x >= 1" "L = x^2 + a(1 - x)" --step lagrangian
     """
     check_output(format, output, problem)
     posed = read_problem(problem, settings)
-    verdict = posed.verify(answer, time_limit, convention=convention, hints=hints)
+    verdict = posed.verify(
+        answer, time_limit, convention=convention, hints=hints, step=step.lower()
+    )
     show(verdict, format, output)
     if not verdict.correct:
         raise typer.Exit(NOT_CORRECT)

@@ -23,7 +23,7 @@ from kktlab.verify.claims import check_claim
 from kktlab.verify.naming import Names
 from kktlab.verify.points import PointCheck, Reference
 from kktlab.verify.reading import read_answer
-from kktlab.verify.verdict import CheckedPoint, Code, Finding, Verdict
+from kktlab.verify.verdict import CheckedPoint, Code, Finding, Verdict, concluded
 
 _SOLVERS_SHARE = 0.7
 # Seconds. The conditions can be checked however little time the solver had.
@@ -93,19 +93,10 @@ class Checker:
     def _verdict(
         self, findings: Iterable[Finding], praise: Inline, points: tuple[CheckedPoint, ...] = ()
     ) -> Verdict:
-        kept = sorted(findings, key=lambda finding: finding.code.rank)
-        if kept and not kept[0].code.is_remark:
-            beside_the_point = (Code.ROUNDED, Code.UNDECIDED, Code.MULTIPLIERS_ONLY)
-            kept[1:] = [finding for finding in kept[1:] if finding.code not in beside_the_point]
         solution = self.reference.solution
-        if not self.hints:
-            return Verdict(solution.program, tuple(kept), points, solution, praise)
-        points = tuple(replace(p, findings=_as_hints(p.findings)) for p in points)
-        return Verdict(solution.program, _as_hints(kept), points, None, praise)
-
-
-def _as_hints(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-    return tuple(replace(finding, spoiler="") for finding in findings)
+        points = tuple(replace(p, findings=concluded(p.findings, self.hints)) for p in points)
+        findings = concluded(findings, self.hints)
+        return Verdict(solution.program, findings, points, None if self.hints else solution, praise)
 
 
 def _labelled(finding: Finding, point: CheckedPoint, count: int) -> Finding:

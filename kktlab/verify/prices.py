@@ -151,17 +151,21 @@ def slackness_faults(point: Point, given: Given) -> Iterator[Finding]:
             yield Finding(Code.SLACKNESS, words)
 
 
-def _other_convention(program: Program, given: Given, prices: tuple[Value, ...]) -> Finding:
-    k = next(k for k in given if k in program.equalities and sign(prices[k]))
-    others = [
+def opposite_conventions(lagrangian: Lagrangian, k: int) -> list[str]:
+    """Return the conventions in which the k-th multiplier, an equality's, has the other sign."""
+    return [
         name
         for name, convention in CONVENTIONS.items()
-        if Lagrangian(program.statement, convention).priced[k].orientation
-        != program.constraints[k].orientation
+        if Lagrangian(lagrangian.statement, convention).priced[k].orientation
+        != lagrangian.priced[k].orientation
     ]
+
+
+def _other_convention(program: Program, given: Given, prices: tuple[Value, ...]) -> Finding:
+    k = next(k for k in given if k in program.equalities and sign(prices[k]))
     words = say(
         "Your signs are those of the {} convention. In the {} convention, used here, {}.",
-        listing(others, last=" or "),
+        listing(opposite_conventions(program.lagrangian, k), last=" or "),
         program.lagrangian.convention.name,
         priced(program, k, prices[k]),
     )

@@ -1,6 +1,7 @@
 """What checking an answer found, and the evidence for it."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
@@ -82,6 +83,15 @@ class Finding:
 
     def __repr__(self) -> str:
         return f"Finding({self.code.value!r}, {self.sentence!r})"
+
+
+def concluded(findings: Iterable[Finding], hints: bool) -> tuple[Finding, ...]:
+    """Return the findings that are worth telling, the first thing wrong first."""
+    kept = sorted(findings, key=lambda finding: finding.code.rank)
+    if kept and not kept[0].code.is_remark:
+        beside_the_point = (Code.ROUNDED, Code.UNDECIDED, Code.MULTIPLIERS_ONLY)
+        kept[1:] = [finding for finding in kept[1:] if finding.code not in beside_the_point]
+    return tuple(replace(finding, spoiler="") if hints else finding for finding in kept)
 
 
 @dataclass(frozen=True, repr=False)

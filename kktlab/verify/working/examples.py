@@ -1,0 +1,112 @@
+"""Counterexamples: a small instance of the problem, and numbers at which two things differ."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import cycle, islice
+from random import Random
+from typing import Any
+
+from flint import fmpq
+
+from kktlab.deadline import Deadline
+from kktlab.document import Inline, listing, say
+from kktlab.errors import KKTLabError
+from kktlab.model.arrays import Array
+from kktlab.model.expansion import scalar, substitute
+from kktlab.model.expr import ZERO, Expr, Symbol, as_expr
+from kktlab.model.statement import Constraint, Relation, Statement, Trait
+from kktlab.model.values import At, Value, approximate, compare
+from kktlab.solve.decide import Clause, witness
+from kktlab.solve.phrases import equation
+from kktlab.verify.rounding import FAILURES
+
+_SIMPLE = [fmpq(1), fmpq(2), fmpq(3), fmpq(4), fmpq(1, 2), fmpq(1, 3), fmpq(-1), fmpq(-2), fmpq(0)]
+_TRIES = 60
+_INSTANCES = 3
+
+
+@dataclass(frozen=True)
+class Instance:
+    """Values for the parameters that meet the assumptions. `statement` holds every unknown."""
+
+    statement: Statement
+    data: dict[Symbol, Expr]
+    random: Random
+
+    def rows(self, constraints: Sequence[Constraint]) -> list[Relation]:
+        """Return relations with the data put in, written out in scalars."""
+        holder = replace(self.statement, objective=ZERO, constraints=tuple(constraints))
+        return [c.relation for c in scalar(substitute(holder, self.data)).constraints]
+
+    def formula(self, expr: Expr) -> Expr:
+        holder = replace(self.statement, objective=expr, constraints=())
+        return scalar(substitute(holder, self.data)).objective
+
+    def points(self, symbols: Sequence[Symbol]) -> Iterator[dict[Symbol, Value]]:
+        """Yield simple values for some symbols; small whole numbers first."""
+        for k in range(_TRIES):
+            yield {s: self.random.choice(_SIMPLE[: 3 + k // 4]) for s in symbols}
+
+    def satisfying(self, clauses: Sequence[Clause], deadline: Deadline) -> At | None:
+        """Return a point at which the clauses hold, or None if there is none. This may fail."""
+        return witness(clauses, symbols_in(clauses), deadline.share(0.3))
+
+    def described(self, at: At, symbols: Sequence[Symbol]) -> Inline:
+        data = [say("{} = {}", Symbol(p.name), value) for p, value in self.data.items()]
+        return listing([*data, *(equation(s, at(s)) for s in symbols)])
+
+
+def symbols_in(clauses: Sequence[Clause]) -> list[Symbol]:
+    relations = (r for c in clauses for r in (c if isinstance(c, tuple) else (c,)))
+    return sorted({s for r in relations for s in r.symbols}, key=str)
+
+
+def instances(statement: Statement, multipliers: Sequence[Symbol]) -> Iterator[Instance]:
+    """Yield a few small instances; always the same ones."""
+    unknowns = tuple(dict.fromkeys([*statement.variables, *multipliers]))
+    holder = replace(statement, variables=unknowns, objective=ZERO, constraints=())
+    wanted = _INSTANCES if statement.parameters else 1
+    return islice(_instances(holder, statement), wanted)
+
+
+def _instances(holder: Statement, statement: Statement) -> Iterator[Instance]:
+    random = Random(0)
+    arrays = (*statement.variables, *statement.parameters)
+    limits = [r.stop for c in statement.constraints for r in c.ranges]
+    sizes = {
+        n for size in (*(size for s in arrays for size in s.shape), *limits) for n in size.symbols
+    }
+    for k in range(_TRIES):
+        lengths = zip(
+            sorted(sizes, key=str), cycle([2, 2] if k == 0 else [3, 2] if k % 2 else [2, 3])
+        )
+        data: dict[Symbol, Expr] = {n: as_expr(length) for n, length in lengths}
+        for p in (p for p in statement.parameters if p not in sizes):
+            shape = [round(approximate(size.replace(data))) for size in p.shape]
+            data[p] = _array(p, shape, lambda k=k: random.choice(_SIMPLE[: 4 + k // 2]), random)
+        with suppress(KKTLabError):
+            substitute(holder, data)
+            yield Instance(holder, data, random)
+
+
+def _array(symbol: Symbol, shape: list[int], number: Any, random: Random) -> Expr:
+    if not shape:
+        return as_expr(random.choice([-1, 1]) if Trait.SIGN in symbol.traits else number())
+    if len(shape) == 2 and Trait.SYMMETRIC in symbol.traits:
+        n = shape[0]  # a diagonal this heavy makes the matrix positive definite
+        rows = [[n + i if i == j else 1 for j in range(n)] for i in range(n)]
+        return Array(tuple(Array(tuple(map(as_expr, row))) for row in rows))
+    return Array(tuple(_array(symbol, shape[1:], number, random) for _ in range(shape[0])))
+
+
+def differing(instance: Instance, theirs: Expr, ours: Expr) -> tuple[Inline, Value, Value] | None:
+    """Return a point at which two formulas are proved to differ, and their values there."""
+    pair = instance.formula(theirs), instance.formula(ours)
+    symbols = sorted(pair[0].symbols | pair[1].symbols, key=str)
+    for values in instance.points(symbols):
+        with suppress(*FAILURES):
+            a, b = map(at := At(values), pair)
+            if compare(a, b):
+                return instance.described(at, symbols), a, b
+    return None
