@@ -12,7 +12,7 @@ from kktlab.solve.cases import by_cases, count_cases
 from kktlab.solve.circle import on_the_circle
 from kktlab.solve.escape import along_a_path, at_an_open_edge, by_decision
 from kktlab.solve.estimates import best_by_search, one_kkt_point, without_kinks
-from kktlab.solve.existence import infeasibility
+from kktlab.solve.infeasibility import by_contradiction, by_least_violation
 from kktlab.solve.monotone import inside_the_objective
 from kktlab.solve.optimality import conclude
 from kktlab.solve.program import Program
@@ -31,7 +31,11 @@ def _many_cases(known: Solution, deadline: Deadline) -> Solution:
 
 
 def solve(lagrangian: Lagrangian, deadline: Deadline) -> Solution:
-    """Solve a problem in scalar variables, without parameters."""
+    """Solve a problem in scalar variables. With parameters, the answer is a formula in them."""
+    if lagrangian.statement.parameters:
+        from kktlab.solve.parametric import by_regimes
+
+        return by_regimes(Program(lagrangian), deadline)
     return _follow_plan(Solution(Program(lagrangian)), deadline)
 
 
@@ -62,14 +66,15 @@ def _has_news(known: Solution, before: Solution) -> bool:
 PLAN: list[tuple[str, Strategy, float]] = [
     ("solving the cases", _few_cases, 0.25),
     ("lifting angles to a circle", on_the_circle(_follow_plan), 0.25),
-    ("solving a convex problem", one_kkt_point, 0.6),
+    ("solving a convex problem", one_kkt_point, 0.3),
     ("smoothing the kinks", without_kinks, 0.6),
-    ("testing feasibility", infeasibility, 0.03),
+    ("testing feasibility", by_contradiction, 0.03),
+    ("minimising the violation", by_least_violation, 0.3),
     ("undoing a monotone function", inside_the_objective(_follow_plan), 0.7),
     ("closing the strict inequalities", at_an_open_edge(_follow_plan), 0.4),
-    ("following paths to infinity", along_a_path, 0.1),
+    ("following paths to infinity", along_a_path, 0.15),
     ("searching numerically", best_by_search, 0.4),
     ("solving the cases", _many_cases, 0.3),
     ("bracketing the infimum", by_decision, 0.3),
-    ("testing feasibility", infeasibility, 1.0),
+    ("testing feasibility", by_contradiction, 1.0),
 ]

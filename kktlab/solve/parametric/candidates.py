@@ -1,0 +1,117 @@
+"""The stationary points of each case, as formulas, with what must hold for each to count."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain, combinations, product
+
+from kktlab.model.expr import ONE, ZERO, Expr, Symbol, add
+from kktlab.model.lifting import NotAlgebraic
+from kktlab.model.statement import Relation
+from kktlab.model.values import Undefined
+from kktlab.solve.parametric.equations import Solver, Values
+from kktlab.solve.parametric.region import Region, defined
+from kktlab.solve.program import Program
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A proposed solution of one case: values for the variables and the binding multipliers."""
+
+    program: Program
+    values: Values
+    binding: tuple[int, ...]
+    is_stationary: bool = True  # False for a corner, which was found without multipliers
+
+    def __call__(self, expr: Expr) -> Expr:
+        return expr.replace(self.values)
+
+    @property
+    def prices(self) -> tuple[Expr, ...]:
+        return tuple(self.values.get(c.multiplier, ZERO) for c in self.program.constraints)
+
+    @property
+    def feasibility(self) -> list[Relation]:
+        """That the point is defined, and satisfies every constraint."""
+        exists = [defined(self(x)) for x in self.program.variables]
+        typed = [c.map(self) for c in self.program.conditions]
+        return [*exists, *typed, defined(self(self.program.objective))]
+
+    @property
+    def optimality(self) -> list[Relation]:
+        """The rest of the KKT conditions: signs, slackness and stationarity."""
+        priced = [self.program.constraints[k] for k in self.binding]
+        return [
+            *(Relation(self(c.multiplier), ">=") for c in priced if not c.is_equality),
+            *(Relation(self(c.h), "=") for c in priced),
+            *(Relation(self(slope), "=") for slope in stationarity(self.program, self.binding)),
+        ]
+
+
+def stationarity(program: Program, binding: Iterable[int]) -> list[Expr]:
+    priced = [program.constraints[k] for k in binding]
+    return [
+        add(slope, *(c.multiplier * program.gradient(c.h)[i] for c in priced))
+        for i, slope in enumerate(program.gradient(program.objective))
+    ]
+
+
+def active_sets(program: Program) -> Iterator[tuple[int, ...]]:
+    """Yield the cases, fewest active first. No optimum needs more multipliers than variables."""
+    for size in range(min(len(program.inequalities), len(program.variables)) + 1):
+        for active in combinations(program.inequalities, size):
+            yield tuple(sorted((*program.equalities, *active)))
+
+
+class Cases:
+    """Solves each case of a program once, for a region and all its parts."""
+
+    def __init__(self, program: Program, region: Region) -> None:
+        self.program = program
+        self.multipliers = [c.multiplier for c in program.constraints]
+        unknowns = [*program.variables, *self.multipliers]
+        bounds = [
+            c for c in program.conditions if c.op != "=" and -c.standard in program.variables
+        ]
+        self.solver = Solver(region.given(bounds, unknowns), unknowns, self.multipliers)
+        self._solved: dict[tuple[tuple[int, ...], bool], list[Candidate]] = {}
+
+    def stationary(self, binding: tuple[int, ...]) -> list[Candidate]:
+        return self._candidates(binding, True)
+
+    def corners(self, binding: tuple[int, ...]) -> list[Candidate]:
+        """Return points that the constraints alone give. An optimum may have no multipliers."""
+        return self._candidates(binding, False)
+
+    def _candidates(self, binding: tuple[int, ...], stationary: bool) -> list[Candidate]:
+        if (binding, stationary) not in self._solved:
+            equations = [self.program.constraints[k].h for k in binding]
+            systems = [[*equations, *stationarity(self.program, binding)]] if stationary else []
+            systems = systems or [[*equations, *edges] for edges in self._edges(len(binding))]
+            found: dict[frozenset[tuple[Symbol, Expr]], Candidate] = {}
+            with suppress(NotAlgebraic):
+                for solution in chain.from_iterable(map(self.solver.solutions, systems)):
+                    idle = {m: ZERO for m in self.multipliers if m not in solution}
+                    for values in self.filled(solution, (ZERO, ONE), idle):
+                        candidate = Candidate(self.program, values, binding, stationary)
+                        found[frozenset(values.items())] = candidate
+            self._solved[binding, stationary] = list(found.values())
+        return self._solved[binding, stationary]
+
+    def _edges(self, bound: int) -> Iterator[tuple[Expr, ...]]:
+        """Yield sets of expressions, such as the u of √u, that are zero at an edge of the domain."""
+        variables = self.program.variables
+        edges = [c.gap for c in self.program.edges if not c.symbols.isdisjoint(variables)]
+        for size in range(max(len(variables) - bound, 0) + 1):
+            yield from combinations(edges, size)
+
+    def filled(self, values: Values, menu: Sequence[Expr], fixed: Values) -> Iterator[Values]:
+        """Yield a solution with values from the menu for the variables that it leaves free."""
+        free = [x for x in self.program.variables if x not in values]
+        uniform = ((u,) * len(free) for u in menu)
+        mixed = product(menu, repeat=len(free)) if len(free) <= 2 else ()
+        simplify = self.solver.region.simplify
+        for choice in dict.fromkeys([*uniform, *mixed]):
+            chosen = fixed | dict(zip(free, choice, strict=True))
+            with suppress(Undefined):
+                yield {x: simplify(u.replace(chosen)) for x, u in values.items()} | chosen
