@@ -1,10 +1,19 @@
 """Pairing brackets, and telling what bars, angle brackets and line breaks are by their place."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from kktlab.errors import LimitError
 from kktlab.language import limits
-from kktlab.language.syntax import ENDS_VALUE, NOTHING, SEPARATORS, Fault, Node, at
+from kktlab.language.syntax import (
+    ENDS_VALUE,
+    GAP,
+    NOTHING,
+    SEPARATORS,
+    STARTS_VALUE,
+    Fault,
+    Node,
+    at,
+)
 
 _LOOK_AHEAD = 40  # tokens, for the end of <x, y>
 
@@ -120,7 +129,29 @@ def _continues(before: list[Node], line: list[Node]) -> bool:
     if line[0].type != "SIGN" or last.type in SEPARATORS:
         return False
     # A line that starts with a sign is new only if it has a relation and what came before is whole.
-    ending = next((t for t in reversed(before) if t.type in ("MARK", "RELATION")), NOTHING)
-    starting = next((t for t in line if t.type in ("MARK", "RELATION")), NOTHING)
-    is_whole = ending.type == "RELATION" or ending.value in ("min", "max")
-    return not (starting.type == "RELATION" and is_whole)
+    if _first(line, "MARK", "RELATION").type != "RELATION":
+        return True
+    ending = _first(reversed(before), "MARK", "RELATION")
+    return ending.type != "RELATION" and ending.value not in ("min", "max")
+
+
+def _first(tokens: Iterable[Node], *types: str) -> Node:
+    return next((token for token in tokens if token.type in types), NOTHING)
+
+
+def gaps_as_commas(tokens: list[Node]) -> list[Node]:
+    """Return the tokens with a comma wherever only a gap parts one relation from the next."""
+    found: list[Node] = []
+    has_relation, gap = False, 0  # the place of the last gap since a relation
+    for token in tokens:
+        if token.type in SEPARATORS and not (gap and token.type == "COMMA"):
+            has_relation, gap = False, 0
+        elif token.type == "RELATION":
+            if gap:
+                found.insert(gap, found[gap].retyped("COMMA", ","))
+            has_relation, gap = True, 0
+        elif has_relation and token.spaced == GAP and token.type in STARTS_VALUE:
+            is_aside = token.is_("OPEN", "(", "[") and not gap and found[-1].type != "NUMBER"
+            gap = len(found) if found[-1].type in ENDS_VALUE and not is_aside else gap
+        found.append(token)
+    return found

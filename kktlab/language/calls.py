@@ -3,14 +3,26 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from kktlab.errors import LimitError, ShapeError, UnsupportedError
 from kktlab.language import limits
 from kktlab.language.scripts import bare
 from kktlab.language.syntax import Fault, Node, two_readings
 from kktlab.model.arrays import Inverse, Norm, Range, Sum, dot, entry, fresh_index, times, transpose
-from kktlab.model.expr import INFINITY, ONE, E, Expr, Number, as_expr, call, mul, power
+from kktlab.model.expr import (
+    INFINITY,
+    LARGEST_NUMBER_BITS,
+    ONE,
+    E,
+    Expr,
+    Number,
+    Pow,
+    as_expr,
+    call,
+    mul,
+    power,
+)
 from kktlab.model.functions import FUNCTIONS, own_domain
 from kktlab.model.statement import SIGNS, Relation
 
@@ -56,13 +68,10 @@ def called(reader: "Reader", head: Node, group: Node) -> Expr:
         return norm(reader, items[0], order(reader, items[1]) if items[1:] else None)
     arguments = [reader.expr(item) for item in items]
     if head.value == "log" and len(items) == 2:
+        argument, base = arguments if group.value == "(" else arguments[::-1]  # Wolfram's Log[2, x]
+        if argument.symbols and not base.symbols:
+            return logarithm(head, argument, base)
         a, b = map(reader.typed, items)
-        if (
-            not all(argument.symbols for argument in arguments)
-            and group.value == "("
-            and arguments[0].symbols
-        ):
-            return logarithm(head, *arguments)
         raise two_readings(group, f"log({a}, {b})", f"log_{{{b}}}({a})", f"log_{{{a}}}({b})")
     return function(head, arguments)
 
@@ -122,25 +131,29 @@ def defined(expr: Expr, node: Node) -> Expr:
     """Return an expression, unless its last operation is on constants that it is undefined for."""
     if not expr.children or expr.children[0].symbols:
         return expr
-    if not expr.symbols and not expr.shape:
-        if excess := limits.excess(expr):
-            raise Fault(node, excess, LimitError)
-        _refuse_if_huge(expr, node)
     for condition in own_domain(expr):
         if not condition.symbols and not condition.gap.shape and _fails(condition):
-            is_division = condition.op == "!=" and getattr(expr, "name", "") != "tan"
+            is_division = condition.op == "!=" and isinstance(expr, Pow)
             cause = (
                 "divides by zero" if is_division else f"is not a real number: it needs {condition}"
             )
             raise Fault(node, f"This {cause[:200]}. Check the constant.")
+    if not expr.symbols and not expr.shape:
+        if excess := limits.excess(expr):
+            raise Fault(node, excess, LimitError)
+        _refuse_if_huge(expr, node)
     return expr
 
 
 def _refuse_if_huge(constant: Expr, node: Node) -> None:
     from kktlab.model.values import ball
 
-    size = abs(ball(constant))
-    if size > 2**100_000 or 0 < size < fmpq(1, 2**100_000):
+    size, largest = abs(ball(constant, 128)), arb(2) ** LARGEST_NUMBER_BITS
+    if size.is_finite():
+        is_huge = size > largest or 0 < size < 1 / largest
+    else:
+        is_huge = any(abs(ball(operand)) > LARGEST_NUMBER_BITS for operand in constant.children)
+    if is_huge and INFINITY not in constant.children:
         raise Fault(node, "This number has more than 30,000 digits. Rescale it.", LimitError)
 
 

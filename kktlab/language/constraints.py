@@ -1,5 +1,6 @@
 """A clause to the constraints that it states."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 from kktlab.errors import ShapeError, UnsupportedError
@@ -7,10 +8,11 @@ from kktlab.language import ranges
 from kktlab.language.clauses import Clause, is_name
 from kktlab.language.declarations import space
 from kktlab.language.expressions import Reader
-from kktlab.language.syntax import Fault, Node
+from kktlab.language.spellings import REFUSALS
+from kktlab.language.syntax import Fault, Node, two_readings
 from kktlab.model.arrays import Array, Range, Sum
 from kktlab.model.expr import INFINITY, Expr, Symbol, shape_error
-from kktlab.model.statement import Constraint, Operator, Relation
+from kktlab.model.statement import Constraint, Operator, Relation, Trait
 
 _OPERATORS: dict[str, Operator] = {
     "=": "=", "<=": "<=", ">=": ">=", "<": "<", ">": ">", "⪯": "<=", "⪰": ">=", "≻": ">",
@@ -41,6 +43,8 @@ def _relations(reader: Reader, clause: Clause) -> list[Relation]:
         member, within = reader.whole(sides[0]), space(reader, sides[1])
         if within.sizes and not is_name(sides[0]) and member.shape != within.sizes:
             raise Fault(sides[0], "This does not have the size of its set. Check both.", ShapeError)
+        if Trait.SIGN in within.traits and not is_name(sides[0]):
+            raise Fault(sides[1], REFUSALS["integer"], UnsupportedError)
         members = member.entries if isinstance(member, Array) else [member]
         found = [Relation(m, op, bound) for m in members for op, bound in within.bounds]
         return [_checked(relation, signs[0]) for relation in found]
@@ -55,13 +59,30 @@ def _relations(reader: Reader, clause: Clause) -> list[Relation]:
     operators = [_OPERATORS[sign.value] for sign in signs]
     if len({op[0] for op in operators} - {"="}) > 1:
         raise Fault(signs[-1], "This chain runs both ways. Separate the constraints with commas.")
+    _refuse_missing_comma(reader, sides)
     values = [reader.whole(side) for side in sides]
+    if any(value.shape for value in values):
+        for side, value in zip(sides, values, strict=True):
+            reader.scope.refuse_if_unsized(value, side)
     found = []
     for (left, right), op, sign in zip(pairwise(values), operators, signs, strict=True):
         low, high = (left, right) if op[0] == "<" else (right, left)
         if op == "=" or (low != -INFINITY and high != INFINITY):
             found.append(_checked(Relation(left, op, right), sign))
     return found
+
+
+def _refuse_missing_comma(reader: Reader, sides: Sequence[Node]) -> None:
+    """Refuse x ≥ 1 y ≥ 0, which would be the chain x ≥ y ≥ 0."""
+    for before, middle in pairwise(sides[:-1]):
+        terms = [
+            t for t in (middle.parts if middle.type == "sum" else [middle]) if t.type == "term"
+        ]
+        for a, b in (pair for term in terms for pair in pairwise(term.parts)):
+            is_loose = a.type == "NUMBER" and b.spaced and b.type != "TIMES"
+            if is_loose and any(token.type == "NAME" for token in before.walk()):
+                left, right = reader.typed(a), reader.typed(b)
+                raise two_readings(b, f"{left} {right}", f"{left}*{right}", f"{left}, {right}")
 
 
 def _checked(relation: Relation, sign: Node) -> Relation:
@@ -91,6 +112,7 @@ def _ranges(
         if all(over.index != index for over in found):
             refuse_if_summed(index, node, *sides)
             found.append(reader.scope.range_of(index, node, *sides))
+            ranges.check_within(found[-1], node, *sides)
     return tuple(found)
 
 

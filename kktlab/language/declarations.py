@@ -81,6 +81,8 @@ def _sizes(reader: Reader, script: Node) -> Shape:
 def declare_all(reader: Reader, clauses: Sequence[Clause]) -> dict[str, str]:
     """Enter every declared name, and return the heading under which each was declared."""
     roles: dict[str, str] = {}
+    sized: set[str] = set()
+    has_sizes: dict[int, bool] = {}  # whether a line has had a whole declaration
     for clause in clauses:
         is_member = [sign.value for sign in clause.signs] == ["in"]
         is_declaring = clause.heading in DECLARING
@@ -94,9 +96,15 @@ def declare_all(reader: Reader, clauses: Sequence[Clause]) -> dict[str, str]:
         if not (is_declaring or found.sizes or found.traits or clause.traits - {"free"}):
             continue
         for name in names:
+            if canonical(name.value) in reader.scope.values:
+                continue
             key = canonical(_declare(reader, clause, name, found).name)
+            if clause.is_listed and found.sizes and has_sizes.get(id(clause.ranges)):
+                reader.scope.listed.add(key)
+            has_sizes[id(clause.ranges)] = has_sizes.get(id(clause.ranges)) or not clause.is_listed
+            if is_member:
+                sized.add(key)
             if not is_declaring:
-                reader.scope.undeclared[key] = name
                 continue
             is_other = (roles.setdefault(key, clause.heading) == "given") != (
                 clause.heading == "given"
@@ -105,6 +113,7 @@ def declare_all(reader: Reader, clauses: Sequence[Clause]) -> dict[str, str]:
                 raise Fault(name, f"{name.value} is both given and a variable. Declare it once.")
     for key in roles:
         reader.scope.undeclared.pop(key, None)
+    reader.scope.unsized = roles.keys() - sized
     return roles
 
 

@@ -19,6 +19,29 @@ def without_definition(reader: Reader, clause: Clause) -> Clause | None:
     return clause
 
 
+def without_constants(reader: Reader, clauses: list[Clause]) -> list[Clause]:
+    """Enter the values in "given a = 3" and "where c = (1, 2)", and return the other clauses."""
+    variables = {c.sides[0].value for c in clauses if c.heading in ("over", "under")} | set("xyz")
+    rest = []
+    for clause in clauses:
+        name, *others = clause.sides
+        spelt = reader.name_of(name) if is_name(name) else None
+        is_equation = [sign.value for sign in clause.signs] == ["="] and not clause.label
+        is_aside = clause.heading == "given" or (
+            clause.heading == "where" and not {name.value, name.value[:1]} & variables
+        )
+        if spelt and is_aside and is_equation and canonical(spelt) not in reader.scope.values:
+            names = {canonical(t.value) for t in others[0].walk() if t.type == "NAME"}
+            if (
+                names <= {*reader.scope.values, "pi"}
+                and canonical(spelt) not in reader.scope.symbols
+            ):
+                reader.scope.values[canonical(spelt)] = reader.whole(others[0])
+                continue
+        rest.append(clause)
+    return rest
+
+
 def _define(reader: Reader, clause: Clause) -> str | None:
     """Enter the function that a clause defines, if it does, and return its name."""
     head, scope = clause.sides[0], reader.scope
@@ -38,6 +61,8 @@ def _define(reader: Reader, clause: Clause) -> str | None:
     body = reader.whole(clause.sides[1])
     names = [str(reader.name_of(item)) for item in group.items]
     scope.functions[key] = [scope.symbols.get(canonical(n), Symbol(n)) for n in names], body
+    if not is_objective and key not in scope.symbols:
+        scope.values[key] = body  # "min f" means f(x, y)
     return spelt
 
 

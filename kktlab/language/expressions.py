@@ -10,9 +10,9 @@ from kktlab.errors import KKTLabError, LimitError, ShapeError
 from kktlab.language import calls, limits, products
 from kktlab.language.scope import Scope
 from kktlab.language.scripts import Script, bare, index_nodes, listed, parts_of
-from kktlab.language.syntax import Fault, Node, joined, two_readings
+from kktlab.language.syntax import STRAY_DOTS, Fault, Node, joined, two_readings
 from kktlab.model.arrays import Array, Inverse, Range, dot, entry, transpose
-from kktlab.model.expr import ONE, E, Expr, Number, Symbol, add, call, is_integer
+from kktlab.model.expr import ONE, E, Expr, Number, Symbol, add, call, is_integer, split_coefficient
 from kktlab.model.names import canonical, split
 
 
@@ -38,7 +38,7 @@ class Reader:
                 case "NAME":
                     return self.name(node, [])
                 case "sum":
-                    return self.sum(node.parts)
+                    return self.sum(node)
                 case "term":
                     return products.product(self, node.parts)
                 case "factor" if not products.is_operator(node):
@@ -51,36 +51,60 @@ class Reader:
                     return products.product(self, [node])
         except KKTLabError as error:
             raise Fault(node, str(error)[:400], type(error)) from None
-        raise Fault(node, "A relation or a range cannot be part of a formula. Check the brackets.")
+        if node.type == "side":
+            raise Fault(node.parts[1], STRAY_DOTS)
+        raise Fault(node, "A relation cannot be part of a formula. Check the brackets.")
 
-    def sum(self, parts: Sequence[Node]) -> Expr:
-        found, negative = [], False
-        for part in parts:
+    def sum(self, node: Node) -> Expr:
+        found: list[Expr] = []
+        negative, numbers = False, add()
+        for part in node.parts:
             if part.type == "SIGN":
                 negative ^= part.value == "-"
-            else:
-                found.append(-self.expr(part) if negative else self.expr(part))
-                negative = False
-        return add(*found) if found[1:] else found[0]
+                continue
+            found.append(-self.expr(part) if negative else self.expr(part))
+            negative = False
+            if isinstance(found[-1], Number) and found[-1].value.q != 1:
+                numbers = add(numbers, found[-1])  # stops at the limit on digits
+        total = add(*found) if found[1:] else found[0]
+        if total.shape:
+            self.refuse_unclear_sizes(node, found)
+        return total
+
+    def refuse_unclear_sizes(self, node: Node, terms: Sequence[Expr]) -> None:
+        """Refuse to add a number to a vector if either has its size only by default."""
+        scalars = [term for term in terms if not term.shape and term.symbols]
+        for term in terms if scalars else ():
+            self.scope.refuse_if_unsized(term, node)
+            name = split_coefficient(term)[1]
+            if isinstance(name, Symbol) and canonical(name.name) in self.scope.listed:
+                message = (
+                    f"{name} was declared in a list of vectors, but is added to a number here. "
+                    f"Declare it by itself, as in '{name} in R'."
+                )
+                raise Fault(node, message, ShapeError)
 
     def group(self, node: Node, order: Expr | None = None) -> Expr:
         if node.value != node.parts[-1].value:
             raise Fault(node.parts[-1], f"This does not close {node.value}. Check the brackets.")
         if (inside := _within_norm(node)) is not None:
             return calls.norm(self, inside, order)
-        entries = [self.expr(item) for item in node.items]
-        if node.value == "<" and len(entries) == 2:
-            return dot(*map(self.vector, node.items))
-        if len(entries) == 1 and node.value != "<":
-            if (
-                node.value == "|"
-                and isinstance(entries[0], Number)
-                and node.items[0].type == "NUMBER"
-            ):
-                raise Fault(node, "These bars can be paired in two ways. Write abs(…) instead.")
-            return call("abs", *entries) if node.value == "|" else entries[0]
+        items = node.items
+        if node.value == "<" and len(items) == 2:
+            return dot(*map(self.vector, items))
+        if len(items) > 1 or node.value == "<":
+            return self.array(node)
+        if node.value == "|" and items[0].type == "NUMBER":
+            raise Fault(node, "These bars can be paired in two ways. Write abs(…) instead.")
+        return call("abs", self.expr(items[0])) if node.value == "|" else self.expr(items[0])
+
+    def array(self, node: Node) -> Expr:
         if node.value not in "([":
             raise Fault(node, "These brackets cannot hold this list. Write a vector as (x, y).")
+        entries = [self.expr(item) for item in node.items]
+        for comma in node.parts[2:-1:2] if any(e.symbols for e in entries) else ():
+            if re.fullmatch(r"\d,\d", typed := self.text[comma.start - 1 : comma.end + 1]):
+                raise two_readings(comma, typed, typed.replace(",", "."), typed.replace(",", ", "))
         if len({e.shape for e in entries}) > 1 or len(entries[0].shape) > 1:
             raise Fault(node, "The rows of a matrix need one length. Check them.", ShapeError)
         return Array(tuple(entries))
@@ -90,7 +114,8 @@ class Reader:
 
     def declared_array(self, expr: Expr, node: Node) -> Expr:
         """Refuse to take for a number what is written as a vector."""
-        names = sorted(s.name for s in expr.symbols if canonical(s.name) in self.scope.undeclared)
+        unsized = self.scope.unsized | self.scope.undeclared.keys()
+        names = sorted(s.name for s in expr.symbols if canonical(s.name) in unsized)
         if not expr.shape and names:
             raise Fault(
                 node,
@@ -110,7 +135,7 @@ class Reader:
         else:
             value = self.expr(base)
             if lowered:
-                value = self.entry(value, node, lowered)
+                value = self.entry(self.declared_array(value, base), node, lowered)
         return self.raised(value, base, raised)
 
     def sorted_scripts(
@@ -131,7 +156,7 @@ class Reader:
                 raise two_readings(node, self.typed(node), f"{b}_{i}^{p}", f"{b}^({p}_{i})")
             else:
                 inner = joined("factor", [name, script.retyped("SCRIPT", "_"), script])
-                raised[-1] = "^", joined("sum", [*last.parts[:-1], inner])
+                raised[-1] = "^", joined("sum", [last.parts[0], inner]) if last.parts else inner
         return lowered, raised
 
     def is_transpose(self, script: Node) -> bool:
@@ -150,17 +175,17 @@ class Reader:
             or (value.shape and bare(script).is_("NAME", "T"))
         ):
             return self.raised(transpose(self.declared_array(value, base)), base, rest)
-        if len(value.shape) == 2 and self.expr(script) == -ONE:
+        is_negated = script.type == "sum" and script.value == "-"  # e^-x^2 is e^(−(x²))
+        exponent = self.expr(script.parts[1] if script.type == "sum" else script)
+        if len(value.shape) == 2 and exponent == (ONE if is_negated else -ONE):
             if value.shape[0] != value.shape[1]:
-                raise Fault(
-                    base, "Only a square matrix has an inverse. Check its size.", ShapeError
-                )
+                message = "Only a square matrix has an inverse. Check its size."
+                raise Fault(base, message, ShapeError)
             return self.raised(Inverse(value), base, rest)
-        if script.type == "sum" and rest:  # e^-x^2 is e^(−(x²))
-            exponent = self.raised(self.expr(script.parts[1]), script, rest)
-            exponent = -exponent if script.value == "-" else exponent
-        else:
-            exponent = self.raised(self.expr(script), script, rest)
+        if rest and script.type == "group" and script.start == script.parts[-1].start:
+            raise Fault(script, "This has two exponents. Put brackets round one of the powers.")
+        exponent = self.raised(exponent, script, rest)
+        exponent = -exponent if is_negated else exponent
         return calls.checked_power(value, exponent, joined("factor", [base, scripts[-1][1]]))
 
     def name(self, node: Node, subscripts: list[Node]) -> Expr:
@@ -177,8 +202,8 @@ class Reader:
                 continue
             if k == len(subscripts) and canonical(spelt) in scope.symbols:
                 return scope.lookup(spelt, node)
-            if (array := scope.array(spelt)) is not None:
-                return self.entry(array, node, subscripts[k:])
+            if scope.array(spelt) is not None:
+                return self.entry(scope.lookup(spelt, node), node, subscripts[k:])
         place = joined("factor", [node, subscripts[-1]])
         spelt = self.spelt(node, subscripts)
         if spelt is None or any(map(self.is_index, split(spelt)[1])):
@@ -217,10 +242,15 @@ class Reader:
             if index.shape or (isinstance(index, Number) and not _is_within(index, size)):
                 message = f"The entries of {array} are numbered from 1 to {size}. Check this index."
                 raise Fault(item, message, ShapeError)
+        if isinstance(array, Array) and len(indices) == 1 and isinstance(indices[0], Number):
+            return array.entries[int(indices[0].value) - 1]
         return entry(array, *indices)
 
     def _is_free(self, token: Node) -> bool:
-        return token.type == "NAME" and canonical(token.value) not in self.scope.symbols
+        key = canonical(token.value)
+        return (
+            token.type == "NAME" and key not in self.scope.symbols and key not in self.scope.values
+        )
 
     @contextmanager
     def indexed(self, *names: str) -> Iterator[None]:

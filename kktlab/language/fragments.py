@@ -58,7 +58,7 @@ def _started(text: str, symbols: Iterable[Symbol]) -> tuple[Reader, list[Node]]:
     if not text.strip():
         raise ParseError("There is no formula here. Write one, such as 1/sqrt(5).")
     scope = Scope.of(symbols)
-    tokens = tidied(brackets.continued(brackets.paired(scan(text))))
+    tokens = tidied(brackets.paired(scan(text)))
     tokens = words.separated(tokens, list(scope.symbols), is_fragment=True)
     scope.standing_alone |= words.standing_alone(tokens)
     return Reader(text, scope), list(parsed(tokens))

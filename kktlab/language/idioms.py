@@ -1,5 +1,7 @@
 """Ways of laying a problem out, each rewritten as "min … subject to …" at the level of tokens."""
 
+from itertools import dropwhile
+
 from kktlab.language.brackets import closing
 from kktlab.language.syntax import ENDS_VALUE, SEPARATORS, Node, at
 
@@ -21,8 +23,8 @@ def with_heading(tokens: list[Node]) -> list[Node]:
     elif at(after, 0).is_("SCRIPT", "_"):
         end = closing(after, 1)
         under, after = after[2:end] if end > 1 else after[1:2], after[end + 1 :]
-    while at(after, 0).is_("MARK", ":", "line", ";"):
-        after = after[1:]
+    idle = (":", "line", ";", "=")  # a spreadsheet's formula starts with =
+    after = list(dropwhile(lambda token: token.value in idle, after))
     if under:
         before += [heading.retyped("MARK", "under"), *under]
     return [*before, heading, *_unwrapped(heading, after)]
@@ -67,24 +69,25 @@ def _unwrapped(heading: Node, rest: list[Node]) -> list[Node]:
         return rest
     if any(t.is_("MARK", ":", "subject to") for t in inside):
         return inside + after
-    arguments = _arguments(inside)
-    if rest[0].value == "[" and len(arguments) in (2, 3) and not rest[0].spaced:
-        problem, names = map(_without_braces, arguments[:2])
-        if [t.value for domain in arguments[2:] for t in domain] in ([], ["Reals"]):
-            problem = [
-                t for part in _arguments(problem) for t in (*_without_braces(part), _line(heading))
-            ]
-            return [*problem, heading.retyped("MARK", "under"), *names, *after]
+    arguments = arguments_in(inside)
+    if rest[0].value == "[" and not rest[0].spaced and len(arguments) > 1:
+        if [token.value for token in arguments[-1]] == ["Reals"]:
+            arguments.pop()
+        *problem, names = map(_without_braces, arguments)
+        if problem and all(token.type != "RELATION" for token in names):
+            parts = [part for argument in problem for part in arguments_in(argument)]
+            lines = [t for part in parts for t in (*_without_braces(part), _end(heading))]
+            return [*lines, heading.retyped("MARK", "under"), *names, *after]
     if len(arguments) > 1 and any(t.type == "RELATION" for t in inside):
         return inside + after
     return rest
 
 
-def _line(place: Node) -> Node:
-    return place.retyped("MARK", "line")
+def _end(place: Node) -> Node:
+    return place.retyped("MARK", ";")
 
 
-def _arguments(tokens: list[Node]) -> list[list[Node]]:
+def arguments_in(tokens: list[Node]) -> list[list[Node]]:
     found: list[list[Node]] = [[]]
     depth = 0
     for token in tokens:

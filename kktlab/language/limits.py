@@ -6,19 +6,22 @@ LENGTH = 1_000_000  # characters
 NESTING = 40  # brackets within brackets, and operations within operations
 DEGREE = 1000
 DIGITS = 1000  # of a number as typed, and the size of its power of ten
-SIZE = 1_000_000  # of a declared dimension, and of an expression with its definitions written out
+SIZE = 1_000_000  # of a declared dimension
+COPIES = 200_000  # parts that come from writing out definitions
 
 
 def excess(expr: Expr) -> str | None:
     """Say which limit an expression is past, if any."""
-    depth, degree, size = _measure(expr, {})
+    depth, degree, _ = _measure(expr, {})
     if depth > NESTING:
         return f"This nests more than {NESTING} operations. Write it with fewer levels."
     if degree > DEGREE:
         return f"This has a degree above {DEGREE}. Use lower powers, or take logarithms."
-    if size > SIZE:
-        return f"Written out, this has more than {SIZE:,} parts. Use fewer definitions."
     return None
+
+
+def size(expr: Expr) -> int:
+    return _measure(expr, {})[2]
 
 
 def _measure(expr: Expr, known: dict[int, tuple[int, int, int]]) -> tuple[int, int, int]:

@@ -6,12 +6,12 @@ Where textbooks agree (x^2y, ln 2x, 1/2 x) the row is read their way. Where they
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from kktlab.errors import ShapeError, UnsupportedError
-from kktlab.language import calls, ranges
+from kktlab.errors import LimitError, ShapeError, UnsupportedError
+from kktlab.language import calls, limits, ranges
 from kktlab.language.scripts import bare, parts_of
 from kktlab.language.syntax import NOTHING, Fault, Node, at, two_readings
 from kktlab.model.arrays import Entry, Sum, dot, times
-from kktlab.model.expr import ONE, Expr, Symbol, mul
+from kktlab.model.expr import ONE, Expr, Symbol, factors, mul
 from kktlab.model.names import GREEK, canonical, split
 
 if TYPE_CHECKING:
@@ -24,6 +24,8 @@ def is_operator(node: Node) -> bool:
 
 
 def product(reader: "Reader", row: Sequence[Node]) -> Expr:
+    if len(row) > 4 * limits.DEGREE:
+        raise Fault(row[0], "This product has too many factors. Use powers.", LimitError)
     return _Row(reader, row).product()
 
 
@@ -56,11 +58,22 @@ class _Row:
             if sign == "/":
                 self.refuse_unclear_divisor(first, start)
                 value = calls.reciprocal(value, start)
-            if value.shape:
+            if value.shape or (values[0].shape and self.next is not NOTHING):
+                self.refuse_unsized_matrix(values[-1], value, start)
+            if value.shape or len(values) > 20:  # numbers are folded as they come
                 values = [_multiplied(mul(*values), sign, value)]
             else:
                 values.append(value)
         return mul(*values) if values[1:] else values[0]
+
+    def refuse_unsized_matrix(self, left: Expr, right: Expr, node: Node) -> None:
+        """Refuse the undeclared A of Ax and xᵀAx; the λ of λx and the C of Cwᵀw are numbers."""
+        scalar = left if right.shape else right
+        is_greek = (
+            isinstance(scalar, Symbol) and split(scalar.name)[0] in GREEK and scalar.name.islower()
+        )
+        if not is_greek and right.shape[:1] != (ONE,):
+            self.reader.scope.refuse_if_unsized(scalar, node)
 
     def operand(self) -> Expr:
         node = self.take()
@@ -103,7 +116,9 @@ class _Row:
             names, body = definition
             arguments = [reader.expr(item) for item in group.items]
             if len(arguments) == len(names):
-                value = body.replace(dict(zip(names, arguments, strict=True)))
+                value = reader.scope.copy(
+                    body.replace(dict(zip(names, arguments, strict=True))), node
+                )
                 return reader.raised(value, node, parts_of(self.take())[1])
             raise Fault(group, f"{spelt} takes {len(names)} arguments. Give that many.")
         stem = split(spelt)[0]
@@ -112,7 +127,7 @@ class _Row:
             or stem == "pi"
             or (stem in GREEK and not all(i.type == "NAME" for i in group.items))
         )
-        is_plain = all(item.type == "NAME" for item in group.items)
+        is_plain = len(group.items) > 1 or group.items[0].type == "NAME"
         if (
             not is_known
             and (is_plain or len(stem) > 1 or stem in "fg")
@@ -135,7 +150,9 @@ class _Row:
             return self.extreme(node, head, lowered[0])
         if lowered and (head.value != "log" or lowered[1:]):
             raise Fault(node, "Only log takes a subscript, its base. Remove this one.")
-        if raised and reader.expr(raised[0][1]) == -ONE:
+        if raised and [
+            t.value for t in raised[0][1].walk() if t.type in ("SIGN", "NUMBER", "NAME")
+        ] == ["-", "1"]:
             if head.value not in ("sin", "cos", "tan"):
                 raise Fault(
                     node, "This may be an inverse or a reciprocal. Write the one that you mean."
@@ -227,16 +244,18 @@ class _Row:
             and reader.typed(node).isascii()
         )
         outer = parts_of(self.take())[1] if is_call else []
-        if is_call and (limits := ranges.of_call(group)):
-            with reader.indexed(*(index.value for index, _, _ in limits)):
+        if is_call and (spans := ranges.of_call(group)):
+            with reader.indexed(*(index.value for index, _, _ in spans)):
                 value = reader.expr(group.items[0])
-                for index, start, stop in limits:
-                    value = Sum(value, reader.range(index, start, stop))
+                for index, start, stop in spans:
+                    ranges.check_within(over := reader.range(index, start, stop), index, value)
+                    value = Sum(value, over)
             return reader.raised(value, node, outer)
         value = reader.expr(group) if is_call else self.product()
         free = ranges.free_indices(reader.scope, value)
         if len(free) == 1:
-            value = Sum(value, reader.scope.range_of(free[0], node, value))
+            value = Sum(value, over := reader.scope.range_of(free[0], node, value))
+            ranges.check_within(over, node, value.body)
         elif value.shape and not free:
             value = calls.total(value)
         else:
@@ -265,7 +284,7 @@ class _Row:
                 UnsupportedError,
             )
         ranges.check_within(over, name, body)
-        found = [body.replace({over.index: value}) for value in values]
+        found = [reader.scope.copy(body, node).replace({over.index: value}) for value in values]
         return calls.function(head, found) if found[1:] else found[0]
 
     def refuse_unclear_neighbours(self, left: Node, right: Node) -> None:
@@ -331,5 +350,6 @@ def _multiplied(left: Expr, sign: str, right: Expr) -> Expr:
     if sign in (".*", "/"):
         return mul(left, right)
     if sign == "·" and len(left.shape) == 1 == len(right.shape):
-        return dot(left, right)
+        scalars = [f for f in factors(left) if not f.shape]
+        return mul(*scalars, dot(mul(*(f for f in factors(left) if f.shape)), right))
     return times(left, right)

@@ -64,11 +64,17 @@ def of_sum(node: Node) -> list[Typed]:
     return found + [(index, None, upper) for index in waiting]
 
 
-def of_call(group: Node) -> list[tuple[Node, Node, Node]]:
-    """Return the limits in Sum(f, (i, 1, n)) or Sum[f, {i, 1, n}]."""
-    triples = [item.items if item.type == "group" else () for item in group.items[1:]]
-    found = [(t[0], t[1], t[2]) for t in triples if len(t) == 3 and t[0].type == "NAME"]
-    return found if len(found) == len(triples) else []
+def of_call(group: Node) -> list[tuple[Node, Node | None, Node]]:
+    """Return the limits in Sum(f, (i, 1, n)), Sum[f, {i, 1, n}] or sum(f for i = 1..n)."""
+    found = []
+    for item in group.items[1:]:
+        triple = item.items if item.type == "group" else ()
+        is_triple = len(triple) == 3 and triple[0].type == "NAME"
+        span = (triple[0], triple[1], triple[2]) if is_triple else typed_range(item, True)
+        if span is None:
+            return []
+        found.append(span)
+    return found
 
 
 def free_indices(scope: Scope, *within: Expr) -> list[Symbol]:

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Collection, Sequence
+from dataclasses import replace
+from itertools import pairwise
 
 from kktlab import files
 from kktlab.errors import KKTLabError, ParseError
@@ -13,10 +15,12 @@ from kktlab.language.idioms import SENSES
 from kktlab.language.scanner import scan
 from kktlab.language.scope import Scope
 from kktlab.language.shorthand import tidied
+from kktlab.language.spellings import INFINITIES
 from kktlab.language.syntax import Fault, Node, at, parsed, pointing_into
 from kktlab.language.words import DECLARING, separated, standing_alone
 from kktlab.model.expr import Symbol
-from kktlab.model.statement import Constraint, Statement
+from kktlab.model.names import canonical
+from kktlab.model.statement import Constraint, Relation, Statement
 
 _EXAMPLE = "min x^2 + y^2 subject to x + y >= 1"
 
@@ -36,11 +40,14 @@ def read(text: str, *, extrema: bool = False, known: Collection[str] = ()) -> St
     with pointing_into(text):
         tokens = idioms.with_heading(brackets.paired(scan(text)))
         _check_heading(tokens, extrema)
-        tokens = separated(tidied(brackets.continued(tokens)), known)
+        tokens = separated(tidied(tokens), known)
         scope = Scope.of(map(Symbol, known))
         scope.standing_alone |= standing_alone(tokens)
         scope.has_sums = any(token.type == "SUM" for token in tokens)
-        reader, clauses = Reader(text, scope), sorted_clauses(parsed(tokens), "where")
+        reader = Reader(text, scope)
+        clauses = definitions.without_constants(
+            reader, sorted_clauses(parsed(tokens), "subject to")
+        )
         has_indices = inference.may_have_indices(tokens)
         if has_indices:
             inference.note_ranges(reader, clauses)
@@ -49,6 +56,10 @@ def read(text: str, *, extrema: bool = False, known: Collection[str] = ()) -> St
             inference.infer(reader, clauses, declared)
         statement = roles.with_roles(_stated(reader, clauses, tokens[-1]), scope, declared)
         roles.check(statement, tokens)
+        if scope.has_numbered_vector:
+            statement = inference.written_out(statement)
+        if any(token.is_("MARK", "end") for token in tokens[-2:]):
+            statement = _with_default_bounds(statement, clauses)
         return statement
 
 
@@ -84,7 +95,9 @@ def _stated(reader: Reader, clauses: Sequence[Clause], end: Node) -> Statement:
     assumed: list[Constraint] = []
     for clause in filter(None, others):
         if clause.signs or not (clause.heading in DECLARING or clause.traits):
-            (assumed if clause.heading == "given" else stated).extend(constraints(reader, clause))
+            (assumed if clause.heading in ("given", "where") else stated).extend(
+                constraints(reader, clause)
+            )
     return Statement(
         "max" if goal.heading == "max" else "min",
         objective,
@@ -93,3 +106,18 @@ def _stated(reader: Reader, clauses: Sequence[Clause], end: Node) -> Statement:
         assumptions=tuple(assumed),
         objective_name=name,
     )
+
+
+def _with_default_bounds(statement: Statement, clauses: Sequence[Clause]) -> Statement:
+    """In an LP file, which closes with "End", a variable with no lower bound is non-negative."""
+    bounded = {canonical(clause.node.value) for clause in clauses if "free" in clause.traits}
+    for clause in clauses:
+        for pair, sign in zip(pairwise(clause.sides), clause.signs, strict=True):
+            low, high = pair if sign.value[0] == "<" else pair[::-1]
+            if high.type == "NAME" and all(
+                t.type != "NAME" or t.value in INFINITIES for t in low.walk()
+            ):
+                bounded.add(canonical(high.value))
+    rest = [v for v in statement.variables if canonical(v.name) not in bounded]
+    added = [Constraint(Relation(variable, ">=")) for variable in rest]
+    return replace(statement, constraints=(*statement.constraints, *added))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from kktlab.errors import LimitError, UnsupportedError
 from kktlab.language import limits, spellings
 from kktlab.language.spellings import FUNCTION_NAMES, PHRASES, SIGNS
-from kktlab.language.syntax import NOTHING, Fault, Node, at
+from kktlab.language.syntax import GAP, NOTHING, SPACE, Fault, Node, at
 from kktlab.model.names import GREEK
 
 _RAISED = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱᵏᵃᵇᵈᵐᵖˣʸᶻᴺᐟ", "0123456789+-()nikabdmpxyzN/", strict=True))
@@ -39,9 +39,9 @@ _PHRASE = re.compile(
     "|".join(rf"(?P<p{i}>{p})(?![^\W_])" for i, p in enumerate(PHRASES.values())), re.I
 )
 _FONT = re.compile(rf"\\(?:{spellings.FONTS})(?![a-zA-Z])(?:\s*\{{([^{{}}]*)\}})?")
-_NUMBERING = re.compile(  # "1)", "(ii)", "2.", a bullet, or an LP file's "c1:"
-    r"(?:^|(?<=;))[ \t]*(?:\(?(?:\d{1,3}|[ivx]{1,3})\)(?=[ \t]+[^\s*/^<>=≤≥+])"
-    r"|[a-h]\)|\d{1,3}\.(?=[ \t])|•|\*(?= )|(?P<name>[A-Za-z]\w{0,40})[ \t]*:(?!=))",
+_NUMBERING = re.compile(  # "1)", "(ii)", "2.", a bullet, or a title such as "c1:"
+    r"(?:^|(?<=;))[ \t]*(?:\(?(?:\d{1,3}|[ivx]{2,4}|[a-iP])\)(?=[ \t]+[^\s*/^<>=≤≥+])"
+    r"|\d{1,3}\)|\d{1,3}\.(?=[ \t])|•|\*(?= )|(?P<title>[A-Za-z][\w .-]{0,40}):(?!=))",
     re.M,
 )
 _QUIET = "\u2063"  # stands where a font command was, so that positions do not move
@@ -78,16 +78,23 @@ def _without_font(match: re.Match[str]) -> str:
 
 
 def _without_numbering(match: re.Match[str]) -> str:
-    name = match["name"]
-    is_heading = name and (name.lower() in ("min", "max", "st") or _PHRASE.fullmatch(name))
-    return match[0] if is_heading else " " * len(match[0])
+    """Blank a line's number or title, but keep the heading in "maximize profit:"."""
+    title = match["title"] or ""
+    heading = _PHRASE.match(title) or re.match(r"(?i)(min|max|st)\b", title)
+    if heading is None or heading[0].lower() in ("non-negative", "nonnegative", "positive"):
+        return " " * len(match[0])
+    start = match.start("title") - match.start()
+    is_titled = re.fullmatch(r" +\w{2,}| +[a-z]\d*", title[heading.end() :])
+    if is_titled and not heading[0].lower().startswith(("for", "given", "over", "let", "with")):
+        return match[0][: start + heading.end()].ljust(len(match[0]))
+    return match[0]
 
 
 class _Scanner:
     def __init__(self, text: str) -> None:
         self.text, self.is_latex = text, "\\" in text or _QUIET in text
         self.found: list[Node] = []
-        self.place, self.spaced, self.in_matrix = 0, False, False
+        self.place, self.spaced, self.in_matrix = 0, 0, False
         self.single = 0  # how many of LaTeX's one-character arguments are still to come
 
     def tokens(self) -> list[Node]:
@@ -95,11 +102,12 @@ class _Scanner:
             start, self.place = match.span()
             kind, typed = match.lastgroup, match[0]
             if kind in ("space", "comment", "layout") and not (self.in_matrix and typed == "&"):
-                self.spaced = True
+                is_gap = "quad" in typed or (kind == "space" and len(typed) > 2)
+                self.spaced = max(self.spaced, GAP if is_gap else SPACE)
                 continue
             for type, value in getattr(self, f"_{kind}")(typed, start):
                 self.found.append(Node(type, value, start, self.place, self.spaced))
-                self.spaced = False
+                self.spaced = 0
         return self.found
 
     def _layout(self, typed: str, start: int) -> Iterator[tuple[str, str]]:
@@ -111,10 +119,9 @@ class _Scanner:
     _module = _sizing
 
     def _line(self, typed: str, start: int) -> Iterator[tuple[str, str]]:
-        self.spaced = True
         if not self.in_matrix:
             yield "MARK", "line"
-        self.spaced = True
+        self.spaced = GAP
 
     def _matrix(self, typed: str, start: int) -> Iterator[tuple[str, str]]:
         self.in_matrix = "begin" in typed
@@ -161,6 +168,8 @@ class _Scanner:
                 return "FUNCTION", longer
         if self.found and self.found[-1].is_("SCRIPT", "_"):
             return None  # the max of x_max
+        if word in spellings.SYMPY_RELATIONS and follows == "(":
+            return "PREFIXED", spellings.SYMPY_RELATIONS[word]
         if lower in ("sum", "prod"):
             return "SUM", lower
         if lower in spellings.ONLY_CALLED and follows not in ("(", "["):
@@ -194,9 +203,9 @@ class _Scanner:
         if self.in_matrix and typed == "\\\\":
             yield from (("CLOSE", "["), ("COMMA", ","), ("OPEN", "["))
         elif typed == "&&" and self.is_latex:
-            self.spaced = True
+            self.spaced = GAP
         else:
-            yield SIGNS[typed]
+            yield from self._line(typed, start) if SIGNS[typed][1] == "line" else [SIGNS[typed]]
 
     def _raised(self, typed: str, start: int) -> Iterator[tuple[str, str]]:
         return self._script("^", "".join(_RAISED[c] for c in typed))

@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import count, takewhile
 
-from kktlab.errors import ShapeError
+from kktlab.errors import LimitError, ShapeError
+from kktlab.language import limits
 from kktlab.language.spellings import INFINITIES
 from kktlab.language.syntax import Fault, Node
 from kktlab.model.arrays import Array, Entry, Range, Sum
-from kktlab.model.expr import INFINITY, ONE, PI, E, Expr, Symbol, as_expr
+from kktlab.model.expr import INFINITY, ONE, PI, E, Expr, Symbol, as_expr, split_coefficient
 from kktlab.model.names import canonical
 
 _CONSTANTS = {"pi": PI, "Pi": PI, "e": E} | dict.fromkeys(INFINITIES, INFINITY)
@@ -25,7 +26,11 @@ class Scope:
     indices: list[str] = field(default_factory=list)  # those of the sums around this place
     ranges: dict[str, Range] = field(default_factory=dict)  # the first range given to an index
     standing_alone: set[str] = field(default_factory=set)  # names met other than before "("
+    unsized: set[str] = field(default_factory=set)  # declared, but not with "in"
+    listed: set[str] = field(default_factory=set)  # sized only as the x of "x, y in R^n"
     has_sums: bool = False
+    has_numbered_vector: bool = False  # x is no more than a name for (x1, x2, …)
+    copied: int = 0  # how many parts have come from definitions
 
     @classmethod
     def of(cls, symbols: Iterable[Symbol]) -> "Scope":
@@ -37,9 +42,9 @@ class Scope:
         key = canonical(name)
         if key in self.indices:
             return Symbol(name)
-        if (
-            known := self.values.get(key) or self.symbols.get(key) or _CONSTANTS.get(key)
-        ) is not None:
+        if key in self.values:
+            return self.copy(self.values[key], node)
+        if (known := self.symbols.get(key) or _CONSTANTS.get(key)) is not None:
             return known
         if not name[0].isalpha():
             raise Fault(node, "This sign cannot stand alone. Check what comes before it.")
@@ -51,6 +56,29 @@ class Scope:
         key = canonical(name)
         known = self.values.get(key) or self.symbols.get(key)
         return known if known is not None and known.shape and key not in self.indices else None
+
+    def copy(self, expr: Expr, node: Node) -> Expr:
+        """Return what a definition stands for, unless definitions have grown past the limit."""
+        self.copied += limits.size(expr)
+        if self.copied > limits.COPIES:
+            message = f"The definitions come to over {limits.COPIES:,} parts. Use fewer."
+            raise Fault(node, message, LimitError)
+        return expr
+
+    def refuse_if_unsized(self, expr: Expr, node: Node) -> None:
+        """Refuse to take for a number an undeclared name that meets a vector, as in Ax = b."""
+        symbol = split_coefficient(expr)[1]
+        if (
+            isinstance(symbol, Symbol)
+            and not symbol.sizes
+            and canonical(symbol.name) in self.undeclared
+        ):
+            raise Fault(
+                node,
+                f"{symbol} may be a number, a vector or a matrix. Declare it, as in "
+                f"'given {symbol}', 'given {symbol} in R^m' or 'given {symbol} in R^(m x n)'.",
+                ShapeError,
+            )
 
     def gather(self, stem: str, size: Expr) -> None:
         """Let x stand for the vector of the declared names x1, x2, …"""

@@ -1,8 +1,20 @@
 """Shorthand for ranges, sets, labels and indices, each rewritten in one form."""
 
-from kktlab.language.brackets import closing
-from kktlab.language.idioms import SENSES
-from kktlab.language.syntax import ENDS_VALUE, NOTHING, SEPARATORS, Fault, Node, at, two_readings
+from itertools import takewhile
+
+from kktlab.language.brackets import closing, continued, gaps_as_commas
+from kktlab.language.ellipses import filled
+from kktlab.language.idioms import SENSES, arguments_in
+from kktlab.language.syntax import (
+    ENDS_VALUE,
+    GAP,
+    NOTHING,
+    SEPARATORS,
+    Fault,
+    Node,
+    at,
+    two_readings,
+)
 from kktlab.model.names import split
 
 _MULTIPLIERS = ("lambda", "mu", "nu", "alpha", "beta")
@@ -10,7 +22,7 @@ _MULTIPLIERS = ("lambda", "mu", "nu", "alpha", "beta")
 
 def tidied(tokens: list[Node]) -> list[Node]:
     """Return the tokens with each range, set, label and index in its one form."""
-    found: list[Node] = []
+    tokens, found = filled(continued(tokens)), list[Node]()
     i = depth = 0
     while i < len(tokens):
         token = tokens[i]
@@ -19,7 +31,7 @@ def tidied(tokens: list[Node]) -> list[Node]:
         for token in new:
             depth += (token.type == "OPEN") - (token.type == "CLOSE")
         found += new
-    return found
+    return gaps_as_commas(found)
 
 
 Rewritten = tuple[list[Node], int] | None  # the new tokens, and where to go on from
@@ -32,7 +44,7 @@ def _number(tokens: list[Node], i: int, depth: int) -> Rewritten:
         return None
     dots = following.retyped("DOTS", "..")
     is_assigned = at(tokens, i - 1).is_("RELATION", "=", "in")
-    if following.value == ":" and is_assigned:
+    if following.value == ":" and is_assigned and at(tokens, i - 2).is_("NAME", *"ijkt"):
         return [first, dots], i + 2
     j = i
     while (
@@ -62,6 +74,10 @@ def _comma(tokens: list[Node], i: int, depth: int) -> Rewritten:
 
 def _script(tokens: list[Node], i: int, depth: int) -> Rewritten:
     """Make one token of the signs in R_+, R_{++} and R_{≥0}, and read the x of R^(m x n)."""
+    following = [token.value for token in tokens[i + 1 : i + 4]]
+    if tokens[i].value == "^" and following[:2] == ["{", "("] and following[2] in ("i", "j"):
+        if [token.value for token in tokens[i + 4 : i + 6]] == ["(", "{"]:  # x^{(i)}
+            return [tokens[i].retyped("SCRIPT", "_"), *tokens[i + 1 : i + 6 : 2]], i + 6
     end = closing(tokens, i + 1)
     is_group = at(tokens, i + 1).type == "OPEN"
     inside = tokens[i + 2 : end] if is_group else tokens[i + 1 : i + 3]
@@ -109,10 +125,9 @@ def _open(tokens: list[Node], i: int, depth: int) -> Rewritten:
     if at(tokens, end + 1).type not in SEPARATORS or not inside or not _after_relation(tokens, i):
         return None
     if bracket.value == "[" or split(inside[0].value)[0] in _MULTIPLIERS:
-        if name := _label(inside):
-            label = Node("MARK", "label", bracket.start, tokens[end].end)
-            label.parts = [label.retyped("NAME", name)]
-            if bracket.value == "[":
+        if label := _label(inside):
+            name = label.parts[0].value
+            if bracket.value == "[" or bracket.spaced == GAP:
                 return [label], end + 1
             raise two_readings(
                 label, f"({name})", f"*{name} (a factor)", f"[{name}] (a multiplier)"
@@ -123,7 +138,11 @@ def _open(tokens: list[Node], i: int, depth: int) -> Rewritten:
     is_remark = all(t.type == "NAME" and len(t.value) > 3 for t in inside) or (
         len(inside) == 1 and inside[0].value.isdigit() and len(inside[0].value) < 3
     )
-    return ([], end + 1) if is_remark and before.type in ("NUMBER", "COMMA") else None
+    return (
+        ([], end + 1)
+        if is_remark and (before.type in ("NUMBER", "COMMA") or bracket.spaced == GAP)
+        else None
+    )
 
 
 def _after_relation(tokens: list[Node], i: int) -> bool:
@@ -138,13 +157,45 @@ def _after_relation(tokens: list[Node], i: int) -> bool:
     return False
 
 
-def _label(inside: list[Node]) -> str | None:
-    """Return the name in [mu], [mu_1] or [lambda_i]; the index of a family is not part of it."""
+def _label(inside: list[Node]) -> Node | None:
+    """Return the mark for a multiplier's name, such as mu, mu_1 or lambda_i."""
     if inside[0].type != "NAME" or (inside[1:] and not inside[1].is_("SCRIPT", "_")):
         return None
     if any(t.type not in ("NAME", "NUMBER", "SCRIPT", "OPEN", "CLOSE", "COMMA") for t in inside):
         return None
-    return "_".join(t.value for t in inside if t.type in ("NAME", "NUMBER"))
+    name = "_".join(t.value for t in inside if t.type in ("NAME", "NUMBER"))
+    place = inside[0].start, inside[-1].end
+    return Node("MARK", "label", *place, parts=[Node("NAME", name, *place)])
+
+
+def _mark(tokens: list[Node], i: int, depth: int) -> Rewritten:
+    """Read the label in "g ≤ 0 : mu", and let marks within brackets act as commas."""
+    if depth and tokens[i].value in ("and", ";", "for") and at(tokens, i - 1).type in ENDS_VALUE:
+        is_row_end = tokens[i].value == ";" and not _after_relation(tokens, i - 1)
+        return None if is_row_end else ([tokens[i].retyped("COMMA", ",")], i + 1)
+    if tokens[i].value == ":" and not depth:
+        inside = list(takewhile(lambda t: t.type not in SEPARATORS, tokens[i + 1 : i + 9]))
+        is_last = at(tokens, i + len(inside) + 1).type in ("MARK", "NOTHING")
+        if inside and is_last and (label := _label(inside)) and _after_relation(tokens, i - 1):
+            return [label], i + len(inside) + 1
+    return None
+
+
+def _prefixed(tokens: list[Node], i: int, depth: int) -> Rewritten:
+    """Rewrite SymPy's Eq(a, b) as (a = b)."""
+    sides = arguments_in(tokens[i + 2 : closing(tokens, i + 1)])
+    if len(sides) != 2:
+        raise Fault(tokens[i], "This relation takes two sides, as in Eq(x + y, 1).")
+    comma = i + 2 + len(sides[0])
+    tokens[comma] = tokens[comma].retyped("RELATION", tokens[i].value)
+    return [], i + 1
+
+
+def _name(tokens: list[Node], i: int, depth: int) -> Rewritten:
+    """Read the ∞ of ‖x‖∞ as a subscript."""
+    if tokens[i].value == "oo" and at(tokens, i - 1).is_("CLOSE", "‖", "|"):
+        return [tokens[i].retyped("SCRIPT", "_"), tokens[i]], i + 1
+    return None
 
 
 def _sign(tokens: list[Node], i: int, depth: int) -> Rewritten:
@@ -168,5 +219,8 @@ _REWRITES = {
     "SCRIPT": _script,
     "OPEN": _open,
     "SIGN": _sign,
+    "MARK": _mark,
+    "NAME": _name,
+    "PREFIXED": _prefixed,
     "FUNCTION": _function,
 }

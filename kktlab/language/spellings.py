@@ -73,11 +73,13 @@ FUNCTION_NAMES = (
 # These are also everyday names, so they are functions only before a bracket.
 ONLY_CALLED = frozenset({"sec", "pow", "power", "inv", "inverse", "dot", "norm", "rational"})
 
+SYMPY_RELATIONS = {"Eq": "=", "Le": "<=", "Ge": ">=", "Lt": "<", "Gt": ">", "Ne": "!="}
 INFINITIES = frozenset({"oo", "inf", "Inf", "infinity", "Infinity"})
 GREEK_VARIANTS = {f"var{name}": name for name in ("epsilon", "phi", "theta", "rho")}
 
 _THE = r"(?:\s+the\b)?"
-_FIND = r"(?:(?:find|determine|compute|what\s+(?:is|are))\s+)?(?:the\s+)?"
+_METHOD = r"(?:us(?:e|ing)\s+(?:the\s+method\s+of\s+)?lagrange\s+multipliers(?:\s+to|,)?\s+)?"
+_FIND = rf"{_METHOD}(?:(?:find|determine|compute|what\s+(?:is|are))\s+)?(?:the\s+)?"
 _KIND = r"(?:(?:absolute|global|constrained)\s+)?"
 _OF = r"(?:\s+values?)?\s+of"
 _FUNCTION = rf"(?:{_THE}\s+(?:objective\s+)?function\b)?"
@@ -92,19 +94,24 @@ PHRASES = {
     rf"|n?minimi[sz]e|(?:find|n)?min(?:imum|value)(?=\[)|arg\s*\\?min){_FUNCTION}",
     ("MARK", "max"): rf"(?:{_FIND}{_KIND}(?:max(?:imum)?|largest|greatest){_OF}|maximum"
     rf"|n?maximi[sz]e|(?:find|n)?max(?:imum|value)(?=\[)|arg\s*\\?max){_FUNCTION}",
-    ("MARK", "subject to"): rf"(?:subject(?:ed)?[\s\\~,;_]*to|under(?=\s+the)|with(?=\s+the))"
-    rf"(?:{_THE}(?:\s+following)?\s+{_CONSTRAINTS})?|s\.[\s\\,]*t\b\.?|s/t(?=\s+\w)"
-    rf"|su[bj]+\.?\s+to|(?:such|so|given|provided)\s+that|{_CONSTRAINTS}|bounds"
-    r"|on\s+the\s+(?:unit\s+)?(?:circle|ellipse|sphere|ellipsoid|plane|line|curve|surface|dis[ck]"
-    r"|region|parabola|hyperbola)",
+    ("MARK", "subject to"): r"(?:subject(?:ed)?[\s\\~,;_]*to|under|with(?=\s+(?:the|constr)))"
+    rf"(?:{_THE}(?:\s+following)?\s+{_CONSTRAINTS}(?:\s+that)?)?|s\.[\s\\,]*t\b\.?|s/t(?=\s+\w)"
+    rf"|su[bj]+\.?\s+to|(?:such|so|given|provided)\s+that|{_CONSTRAINTS}|bounds|when"
+    r"|(?:on|over|along)\s+the\s+(?:unit\s+|closed\s+)?(?:circle|ellipse|sphere|ellipsoid|plane"
+    r"|line|curve|surface|dis[ck]|ball|region|parabola|hyperbola)|on(?=\s)",
     ("MARK", "where"): r"where|with(?!\s+respect)|let",
+    ("MARK", "end"): r"end(?=\s*\Z)",
+    ("REFUSED", "all"): r"all(?:\s+the)?\s+variables",
     ("MARK", "given"): r"given|parameters?",
-    ("MARK", "over"): r"(?<!\\)over|variables?|with\s+respect\s+to|w\.r\.t\b\.?|wrt",
+    (
+        "MARK",
+        "over",
+    ): r"(?<!\\)over|(?:decision\s+)?variables?|var(?=\s+[a-z])|with\s+respect\s+to|w\.r\.t\b\.?|wrt",
     ("MARK", "for"): r"for\s*(?:all|each|every)|for",
     ("MARK", "and"): r"and",
-    ("MARK", Trait.SEMIDEFINITE): r"positive[\s-]+semi-?definite|psd",
-    ("MARK", Trait.DEFINITE): r"positive[\s-]+definite|spd",
-    ("MARK", Trait.SYMMETRIC): r"symmetric",
+    ("MARK", Trait.SEMIDEFINITE): r"(?:is\s+)?(?:positive[\s-]+semi-?definite|psd)",
+    ("MARK", Trait.DEFINITE): r"(?:is\s+)?(?:positive[\s-]+definite|spd)",
+    ("MARK", Trait.SYMMETRIC): r"(?:is\s+)?symmetric",
     ("MARK", "free"): r"(?:(?:is|are)\s+)?(?:free|urs|unrestricted(?:\s+in\s+sign)?|real)",
     ("BOUND", ">="): r"(?:(?:is|are)\s+)?non-?negative",
     ("BOUND", ">"): r"(?:(?:is|are)\s+)?positive",
@@ -115,6 +122,7 @@ PHRASES = {
 }
 
 REFUSALS = {
+    "all": "Name the variables, as in x, y >= 0.",
     "integer": "kktlab works with real variables, not whole numbers. "
     "Leave this out to solve the continuous problem.",
     "or": "Constraints cannot be alternatives or depend on a condition. "

@@ -21,11 +21,11 @@ class Node:
         value: str,
         start: int,
         end: int,
-        spaced: bool = False,
+        spaced: int = 0,
         parts: Sequence["Node"] = (),
     ) -> None:
         self.type, self.value, self.start, self.end = type, value, start, end
-        self.spaced, self.parts = spaced, parts  # spaced: a space comes before it
+        self.spaced, self.parts = spaced, parts  # what comes before it: 0, SPACE or GAP
 
     def retyped(self, type: str, value: str) -> "Node":
         return Node(type, value, self.start, self.end, self.spaced)
@@ -45,7 +45,10 @@ class Node:
             waiting.extend(reversed(node.parts))
 
 
+SPACE, GAP = 1, 2  # a gap is \quad, a line break or a run of spaces
 NOTHING = Node("NOTHING", "", 0, 0)
+STRAY_DOTS = "Dots stand in a range, i = 1..n, or a sum, x_1 + ... + x_n. Write the rest out."
+STARTS_VALUE = frozenset({"NUMBER", "NAME", "OPEN", "FUNCTION", "CALL", "SUM", "PAIR"})
 ENDS_VALUE = frozenset({"NUMBER", "NAME", "CLOSE", "PRIME"})
 SEPARATORS = frozenset({"MARK", "COMMA", "NOTHING"})
 
@@ -128,11 +131,7 @@ def parsed(tokens: Sequence[Node]) -> Sequence[Node]:
 
 def _unexpected(before: Node, token: Node) -> Fault:
     if "DOTS" in (before.type, token.type):
-        return Fault(
-            token if token.type == "DOTS" else before,
-            "Dots can only stand in a range such as i = 1..n. "
-            "Write the terms out, or use a sum such as sum_{i=1}^n x_i.",
-        )
+        return Fault(token if token.type == "DOTS" else before, STRAY_DOTS)
     if before.type in SEPARATORS or before.type == "OPEN":
         return Fault(token, "A number, a name or a bracket is missing before this. Add it.")
     if before.type not in ENDS_VALUE:

@@ -11,7 +11,7 @@ from kktlab.model.names import GREEK, canonical
 
 DECLARING = ("given", "over", "under")
 HEADINGS = (*DECLARING, "min", "max", "extrema", "subject to", "where")
-_ALWAYS = {*GREEK, *INFINITIES, "Pi", "Reals", "Eq"}
+_ALWAYS = {*GREEK, *INFINITIES, "Pi", "Reals"}
 _FUNCTIONS = set(FUNCTION_NAMES) - ONLY_CALLED
 _LONGEST_PRODUCT = 60  # characters
 _SIMPLE = re.compile(r"(?:\D|" + "|".join(GREEK) + r")\d*")
@@ -31,6 +31,8 @@ def separated(
     words = {w for w in spelt if not _is_simple(w) and canonical(w) not in declared}
     alone = declared | {canonical(w) for w in spelt - words} | _shared_letters(words, spelt)
     alone |= {name.partition("_")[0] for name in alone}
+    if any(token.is_("MARK", "under") for token in tokens):  # beside min_x, the A of Ax is given
+        alone |= {word[0] for word in words if canonical(word[1:]) in declared}
     found, done = [], 0
     for i in places:
         token, after = tokens[i], at(tokens, i + 1)
@@ -182,7 +184,7 @@ def _refuse_prose(tokens: list[Node], words: set[str]) -> None:
     for i, token in enumerate(tokens):
         if token.type == "NAME" and token.value in words:
             before, after = at(tokens, i - 1), at(tokens, i + 1)
-            is_unit = before.type == "NUMBER" and at(tokens, i - 2).type == "RELATION"
+            is_unit = before.type == "NUMBER" and at(tokens, i - 2).type in ("RELATION", "SCRIPT")
             is_beside = before.type in ENDS_VALUE - {"NUMBER"} or after.type in ("NAME", "NUMBER")
             if (is_unit and after.type in SEPARATORS) or (is_beside and before.type != "SCRIPT"):
                 stray.setdefault(token.value, token)

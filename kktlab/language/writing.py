@@ -61,7 +61,7 @@ def _lines(heading: str, items: list[str]) -> list[str]:
     """Share lines where that cannot be misread: "a, b > 0" would bound a too."""
 
     def kind(item: str) -> object:
-        return object() if " for " in item else " " in item
+        return object() if " for " in item or not item[0].isalpha() else " " in item
 
     return [f"{heading} {', '.join(group)}" for _, group in groupby(items, kind)]
 
