@@ -30,7 +30,8 @@ def algebra(program: Program, case: Case, label: Inline) -> Step:
         notes.append(
             say("Each gradient is divided by a positive factor, which rescales the multipliers.")
         )
-    return Step(say("Active: {}", label), (start, *notes, *_working(lifting, tree)))
+    heading = say("Active: {}", label) if program.inequalities or case.conditions else "The algebra"
+    return Step(heading, (start, *notes, *_working(lifting, tree)))
 
 
 def _working(lifting: Lifting, branch: Branch) -> Iterator[Block]:

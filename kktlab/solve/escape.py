@@ -33,9 +33,9 @@ def along_a_path(known: Solution, deadline: Deadline) -> Solution:
     program = known.program
     if is_compact(program):
         return known
-    sources = [_rays(program, deadline), paths.guesses(program, deadline)]
-    if any(program.degree(c.h) > 1 for c in program.constraints):
-        sources.reverse()  # a ray is quick to find only among linear constraints
+    sources = [paths.guesses(program, deadline), _rays(program, deadline)]
+    if all(program.degree(c.h) <= 1 for c in program.constraints):
+        sources.reverse()  # among linear constraints a ray is quick to find
     tried: set[Expr] = set()
     for coordinates in chain(*sources):
         path = paths.proved(program, coordinates, deadline.within(1))
@@ -52,7 +52,7 @@ def along_a_path(known: Solution, deadline: Deadline) -> Solution:
 
 def _rays(program: Program, deadline: Deadline) -> Iterator[list[Expr]]:
     with suppress(*_UNSURE):
-        yield from paths.rays(program, deadline.share(0.5))
+        yield from paths.rays(program, deadline.share(0.7))
 
 
 def at_an_open_edge(solve: Strategy) -> Strategy:

@@ -3,7 +3,7 @@
 from itertools import islice
 
 from kktlab.deadline import Deadline
-from kktlab.model.expr import Call, Expr, Symbol
+from kktlab.model.expr import ONE, Call, Expr, Symbol
 from kktlab.model.functions import FUNCTIONS
 from kktlab.model.statement import Constraint, Relation
 from kktlab.model.values import approximate, compare
@@ -86,6 +86,24 @@ def _epigraph(program: Program) -> Program:
         variables=(*statement.variables, *bounds.values()),
         constraints=(*statement.constraints, *extra),
     )
+
+
+def least_violation(program: Program, deadline: Deadline) -> Point | None:
+    """For convex constraints, minimise t ≥ −1 subject to h ≤ t; the last coordinate is t.
+
+    If t ≤ 0 the point is feasible. If not, the multipliers combine the constraints into a
+    contradiction, as in Farkas's lemma.
+    """
+    t = Symbol(" t")
+    eased = [
+        c.constraint if c.is_equality else Constraint(Relation(c.h, "<=", t))
+        for c in program.constraints
+    ]
+    constraints = (*eased, Constraint(Relation(t, ">=", -ONE)))
+    phase_one = program.restated(
+        sense="min", objective=t, variables=(*program.variables, t), constraints=constraints
+    )
+    return _kkt_point(phase_one, deadline) if phase_one.is_convex else None
 
 
 def best_by_search(known: Solution, deadline: Deadline) -> Solution:

@@ -1,24 +1,19 @@
-"""Why an optimum must exist, by Weierstrass's theorem, or why nothing is feasible."""
+"""Why an optimum must exist: Weierstrass's theorem, on the points that matter."""
 
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import replace
 from math import ceil, frexp, isfinite
 
 from flint import fmpq
 
-from kktlab.deadline import Deadline, OutOfTime
+from kktlab.deadline import Deadline
 from kktlab.derive.convexity import Convexity
-from kktlab.document import Inline, listing, say
-from kktlab.model.expr import INFINITY, as_expr
+from kktlab.document import Inline, say
+from kktlab.model.expr import as_expr
 from kktlab.model.intervals import Box, enclose, implied_box
-from kktlab.model.lifting import NotAlgebraic
 from kktlab.model.statement import Relation
 from kktlab.model.values import approximate, compare
 from kktlab.solve.decide import impossible
 from kktlab.solve.point import Point
 from kktlab.solve.program import Program
-from kktlab.solve.solution import Solution, Status
 
 
 def why_attained(program: Program, point: Point, deadline: Deadline) -> Inline | None:
@@ -81,44 +76,3 @@ def _lies_in_ellipsoid(program: Program) -> bool:
         side for c in program.constraints for side in ([c.h, -c.h] if c.is_equality else [c.h])
     ]
     return any(program.degree(h) == 2 and convexity.is_strictly_convex(h) for h in sides)
-
-
-def infeasibility(known: Solution, deadline: Deadline) -> Solution:
-    """Prove that nothing is feasible, naming as few constraints as will do."""
-    program = known.program
-    if known.optimizers or known.candidates or not _contradictory(program.conditions, deadline):
-        return known
-    conflict = [constraint.relation for constraint in program.statement.constraints]
-    needs_domain = True
-    brief = deadline.within(1)
-    with suppress(OutOfTime):
-        needs_domain = not _contradictory(conflict, brief)
-        for relation in conflict[::-1]:
-            fewer = [r for r in conflict if r is not relation]
-            if _contradictory([*fewer, *(program.domain if needs_domain else ())], brief):
-                conflict = fewer
-    reason = (
-        say("no point satisfies {}", listing(conflict, last=" and "))
-        if conflict
-        else "no point lies"
-    )
-    if needs_domain:
-        reason = say(
-            "{} within the domain, where {}", reason, listing(program.domain, last=" and ")
-        )
-    return replace(
-        known,
-        status=Status.INFEASIBLE,
-        optimum=program.direction * INFINITY,
-        all_optimizers=True,
-        all_kkt_points=True,
-        reason=reason,
-    )
-
-
-def _contradictory(relations: Sequence[Relation], deadline: Deadline) -> bool:
-    if any(low > high for low, high in implied_box(relations).values()):
-        return True
-    with suppress(NotAlgebraic):
-        return impossible(relations, deadline)
-    return False

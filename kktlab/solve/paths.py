@@ -16,13 +16,15 @@ from kktlab.model.expr import HALF, INFINITY, ONE, ZERO, Call, Expr, Symbol, add
 from kktlab.model.functions import domain
 from kktlab.model.intervals import Interval, enclose
 from kktlab.model.lifting import Lifting, NotAlgebraic, degree
-from kktlab.model.statement import SIGNS, Operator, Relation
+from kktlab.model.statement import SIGNS, Constraint, Operator, Relation
 from kktlab.model.symbolic import from_sympy, to_sympy
-from kktlab.model.values import At, Undecided, Undefined, approximate
+from kktlab.model.values import At, Undecided, Undefined, approximate, sign
 from kktlab.solve.decide import impossible, witness
+from kktlab.solve.estimates import least_violation
 from kktlab.solve.phrases import located
 from kktlab.solve.program import Program
 
+_MOST_FOR_Z3 = 12  # variables
 _MOST_GUESSES = 20_000
 _TRIAL_TIMES = (1e2, 1e3, 1e4)
 
@@ -62,6 +64,13 @@ def proved(program: Program, coordinates: Sequence[Expr], deadline: Deadline) ->
 
 
 def _holds_from(condition: Relation, t: Symbol, start: int, deadline: Deadline) -> bool:
+    with suppress(NotAlgebraic):
+        lifting = Lifting([t])
+        top = lifting.condition(condition).poly
+        # With t = start + s, a polynomial whose coefficients in s all agree keeps its sign.
+        shifted = top.compose(lifting.ring.gen(0) + start)
+        if {sign(c) for c in (top(fmpq(start)), *shifted.coeffs())} <= set(SIGNS[condition.op]):
+            return True
     if not At({t: fmpq(start)}).holds(Relation(tidy(condition.gap), condition.op)):
         return False
     low, high = enclose(tidy(condition.gap), {t: Interval(start)})
@@ -148,7 +157,15 @@ def rays(program: Program, deadline: Deadline) -> Iterator[list[Expr]]:
             Relation(first, "<" if relation.is_strict else op),
             *(Relation(c, op) for c in others),
         ]
-    if at := witness(wanted, [*starts, *steps], deadline):
+    if len(xs) > _MOST_FOR_Z3:
+        constraints = tuple(map(Constraint, wanted))
+        point = least_violation(
+            program.restated(variables=(*starts, *steps), constraints=constraints), deadline
+        )
+        at = point.at if point and point.is_exact and sign(point.height) <= 0 else None
+    else:
+        at = witness(wanted, [*starts, *steps], deadline)
+    if at:
         yield [add(at(a), t * at(d)) for a, d in zip(starts, steps, strict=True)]
 
 
