@@ -11,12 +11,15 @@ from kktlab.derive.kkt import KKT
 from kktlab.derive.lagrangian import Lagrangian
 from kktlab.derive.posing import posed
 from kktlab.document import Document, Explained
+from kktlab.document.explained import ILLUSTRATORS
 from kktlab.language import from_objects, read, read_constraints, read_file, write
 from kktlab.model.expansion import substitute
 from kktlab.model.expr import Symbol
 from kktlab.model.statement import Sense, Statement
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
     from kktlab.duality import Derivation
     from kktlab.solve.extrema import Extrema
     from kktlab.solve.solution import Solution
@@ -154,6 +157,40 @@ class Problem(Explained):
         checker = Checker(self._written_out(convention), time_limit, hints)
         return grade(checker, gradebook, column, sheet, jobs)
 
+    def plot(
+        self,
+        kind: str | None = None,
+        *,
+        answer: Any = None,
+        convention: str = "standard",
+        time_limit: float = 10,
+        **options: Any,
+    ) -> "Axes":
+        """Draw the problem, and return the Matplotlib axes.
+
+        `kind` is geometry, path, milkmaid, saddle, dual, relaxation, answer or parameter. It is
+        geometry by default, unless there is an `answer` to check or a parameter to vary.
+        Options are `ax`, the variables to draw `over`, the `window` and the `constraint`'s number.
+        """
+        from kktlab.plot import painter
+
+        usual = "parameter" if self.parameters else "geometry"
+        kind = kind or (usual if answer is None else "answer")
+        paint = painter(kind, self.statement, answer, time_limit, **options)
+        if kind == "answer":
+            return paint(self.verify(answer, time_limit, convention=convention))
+        if kind == "dual":
+            return paint(self.dual(convention, time_limit=time_limit).derivation)
+        return paint(self.solve(time_limit, convention=convention))
+
+    def sliders(
+        self, ranges: Mapping[str, tuple[float, float]] | None = None, **options: Any
+    ) -> Any:
+        """Return a notebook widget that redraws `plot(**options)` as the parameters are moved."""
+        from kktlab.plot.sliders import sliders
+
+        return sliders(self.statement, lambda at: self.subs(at).plot(**options), ranges or {})
+
     def document(self) -> Document:
         return Document((posed(self.statement),))
 
@@ -163,6 +200,16 @@ class Problem(Explained):
             "variables": list(map(str, self.variables)),
             "parameters": list(map(str, self.parameters)),
         }
+
+
+def _figure(result: Explained) -> str:
+    """Return the figure for a result's page. Matplotlib loads only when a page is made."""
+    from kktlab.plot.page import figure_html
+
+    return figure_html(result)
+
+
+ILLUSTRATORS.append(_figure)
 
 
 def parse(text: str, *, extrema: bool = False) -> Problem:

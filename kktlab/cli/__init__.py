@@ -18,6 +18,7 @@ COMMANDS = {
     "dual": "dual:dual",
     "verify": "verify:verify",
     "grade": "verify:grade",
+    "plot": "plot:plot",
     "svm": "svm:app",
 }
 

@@ -5,6 +5,7 @@ import math
 import os
 import sys
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,9 @@ FORMATS = {
     "html": (".html", ".htm"),
     "json": (".json",),
 }
+
+# Results lie below the layer that draws them, so the public face hands that layer in here.
+ILLUSTRATORS: list[Callable[["Explained"], str]] = []
 
 
 class Explained(ABC):
@@ -39,7 +43,7 @@ class Explained(ABC):
 
     def html_figure(self) -> str:
         """Return HTML for the page to show after the answer. It is trusted, so not escaped."""
-        return ""
+        return "".join(illustrate(self) for illustrate in ILLUSTRATORS)
 
     def render(self, format: str = "text", *, figure: str | None = None) -> str:
         """Return the result as text, markdown, latex, html or json.

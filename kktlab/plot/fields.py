@@ -16,7 +16,7 @@ from kktlab.model.statement import Relation
 Floats: TypeAlias = NDArray[np.float64]
 Mask: TypeAlias = NDArray[np.bool_]
 
-_STEPS = 60
+_STEPS = 70
 _P, _R = ParamSpec("_P"), TypeVar("_R")
 
 
@@ -102,7 +102,7 @@ def satisfied(space: Space, relations: Iterable[Relation], points: Floats, unit:
     for relation in relations:
         if space(relation.gap).varies:
             distance = excess(space, relation, points, unit)
-            # Beside a pole the distance is small too, but the function is huge rather than tiny.
+            # Where the slope is infinite the distance seems small, though the value is not.
             near = distance <= 1e-7
             doubtful = near & (distance > 0)
             near[doubtful] = _is_nearly_zero(space(relation.standard), points[doubtful], unit)
@@ -112,8 +112,9 @@ def satisfied(space: Space, relations: Iterable[Relation], points: Floats, unit:
 
 def _is_nearly_zero(h: Field, points: Floats, unit: Floats) -> Mask:
     step = 1e-4 * unit * np.sqrt(np.arange(2, 2 + len(unit)))
-    around = np.fmax(np.abs(h(points + step)), np.abs(h(points - step)))
-    return ~(np.abs(h(points)) > around)
+    value = h(points)
+    change = np.fmax(np.abs(h(points + step) - value), np.abs(h(points - step) - value))
+    return ~(np.abs(value) > change / 10)
 
 
 def settle(space: Space, relations: Sequence[Relation], points: Floats, unit: Floats) -> Floats:
@@ -138,7 +139,7 @@ def settle(space: Space, relations: Sequence[Relation], points: Floats, unit: Fl
             stiffness += normal[:, :, None] * normal[:, None, :]
         step = np.linalg.solve(stiffness + 1e-9 * np.eye(size), pull[..., None])[..., 0]
         points[moving] -= step * unit
-        moving = moving[length(step) > 1e-10]
+        moving = moving[length(step) > 1e-12]
     return np.where(satisfied(space, relations, points, unit)[:, None], points, np.nan)
 
 

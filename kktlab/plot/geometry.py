@@ -10,12 +10,13 @@ from kktlab.errors import DataError, UnsupportedError
 from kktlab.model.expr import Symbol
 from kktlab.model.names import ByName
 from kktlab.model.values import approximate
+from kktlab.plot import needs_values
 from kktlab.plot.fields import Floats, Space, quietly
 from kktlab.plot.labels import Labels
 from kktlab.plot.line import draw_line
 from kktlab.plot.region import draw_plane
 from kktlab.plot.scene import Scene
-from kktlab.plot.style import SIZE, Key, dress, key, new_axes
+from kktlab.plot.style import SIZE, WIDE, Key, dress, key, new_axes
 from kktlab.solve.solution import Solution
 
 _MOST_COMPARED = 12  # the axes of a slice are chosen among so many variables
@@ -34,7 +35,10 @@ def plot_geometry(
     `over` names the variables on the axes; any others are held at their optimal values.
     `window` gives each axis's limits in turn, as (left, right, bottom, top).
     """
-    scene = Scene(solution, space_of(solution, over), window)
+    return plot_scene(Scene(solution, space_of(solution, over), window), ax)
+
+
+def plot_scene(scene: Scene, ax: Axes | None = None) -> Axes:
     ax = axes_for(scene, ax)
     _, entries = draw_scene(ax, scene)
     key(ax, entries)
@@ -43,7 +47,7 @@ def plot_geometry(
 
 def axes_for(scene: Scene, ax: Axes | None) -> Axes:
     size = len(scene.space.axes)
-    return new_axes(ax, (SIZE[0], 5) if size == 1 else SIZE, solid=size == 3)
+    return new_axes(ax, WIDE if size == 1 else SIZE, solid=size == 3)
 
 
 def draw_scene(ax: Axes, scene: Scene) -> tuple[Labels, Key]:
@@ -63,6 +67,8 @@ def space_of(
     variables = solution.program.variables
     if not variables:
         raise UnsupportedError("This problem has no variables, so there is nothing to draw.")
+    if parameters := solution.program.statement.parameters:
+        raise UnsupportedError(needs_values(parameters))
     if through is None:
         points = (*solution.optimizers, *solution.candidates)
         through = np.zeros(len(variables))

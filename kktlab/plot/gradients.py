@@ -59,8 +59,7 @@ def arrows(scene: Scene, point: Point) -> list[Arrow]:
             twins = sum(_is_along(a.step / unit, heading) for a in found)
             step = heading * unit * _NORMAL_LENGTH * _SHORTENING**twins
             spans = (1, -1) if limit.relation.op == "=" else (1,)
-            found.append(Arrow(label, step, limit.colour, 3.4 + 1.2 * twins, spans))
-    found.reverse()  # the short, wide arrows go underneath
+            found.append(Arrow(label, step, limit.colour, 2.8 + 1.1 * twins, spans))
     label, heading = _heading(scene, point, scene.f.expr, scene.f_name)
     step = heading * unit * _OBJECTIVE_LENGTH
     # At a minimum it is −∇f that lies in the cone of the outward normals.
@@ -117,7 +116,7 @@ def draw_arrow(ax: Axes, labels: Labels, tail: Floats, arrow: Arrow, gid: str) -
             facecolor=arrow.colour,
             edgecolor="white",
             linewidth=0.3,
-            zorder=8,
+            zorder=8 + arrow.width / 10,  # the short, wide arrows go on top
             gid=gid,
             label=plain(arrow.label),
         )

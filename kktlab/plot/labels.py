@@ -1,6 +1,7 @@
 """Labels that keep clear of each other and of the drawing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -78,6 +79,13 @@ class Labels(Artist):
         stride = len(points) // _MOST_ANCHORS + 1
         self._labels.append(_Label(text, leader, points[::stride], clearance, optional))
         return text
+
+    @contextmanager
+    def first(self) -> Iterator[None]:
+        """Give the labels that are added within this block their choice of place first."""
+        later, self._labels = self._labels, []
+        yield
+        self._labels += later
 
     def draw(self, renderer: RendererBase) -> None:
         cell = float(renderer.points_to_pixels(_CELL))  # type: ignore[arg-type]

@@ -10,7 +10,6 @@ from kktlab.plot.scene import Mark, Scene
 from kktlab.plot.style import INK, ORANGE, Key
 from kktlab.solve.point import Kind
 
-_MOST_LABELLED = 6
 _MARKERS = {
     Kind.MINIMUM: "v",
     Kind.MAXIMUM: "^",
@@ -22,7 +21,7 @@ _MARKERS = {
 
 def marker(scene: Scene, mark: Mark) -> dict[str, Any]:
     """Return the style of a mark. Only a proved optimum earns a star, and only a KKT point ink."""
-    if mark.is_best:
+    if mark.kind is None:
         shape, size, face = ("*", 15, ORANGE) if scene.is_proved else ("P", 9, ORANGE)
     else:
         shape, size, face = _MARKERS[mark.kind], 7, INK
@@ -37,7 +36,13 @@ def marker(scene: Scene, mark: Mark) -> dict[str, Any]:
     }
 
 
-def draw_marks(ax: Axes, labels: Labels, scene: Scene, places: list[Floats] | None = None) -> Key:
+def draw_marks(
+    ax: Axes,
+    labels: Labels,
+    scene: Scene,
+    places: list[Floats] | None = None,
+    most_labelled: int = 6,
+) -> Key:
     """Draw the candidates, at other `places` if the axes are not the variables'. Return a key."""
     entries: Key = {}
     hidden = 0
@@ -50,7 +55,7 @@ def draw_marks(ax: Axes, labels: Labels, scene: Scene, places: list[Floats] | No
             *place[:, None], label=mark.meaning, **marker(scene, mark)
         )
         labels.avoid(place, 30, joined=False)
-        if k < _MOST_LABELLED:
+        if k < most_labelled:
             size = 11 if mark.is_best else 9.5
             labels.add(
                 scene.position(mark.point), place, clearance=7, optional=k > 1, fontsize=size

@@ -76,7 +76,7 @@ def plot_milkmaid(
     if scene.best is None or scene.level is None:
         raise UnsupportedError(f"There is no path to draw. {scene.outcome}.")
     m, touching = scene.best.place, ellipse(p, c, scene.level)
-    framed = around(touching, m[None], 0.12)
+    framed = around(touching, m[None], 0.1, is_whole=True)
     limits = np.column_stack([framed.low, framed.high]).ravel().tolist()
     scene = Scene(solution, scene.space, limits if window is None else window)
     ax = new_axes(ax)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from matplotlib.ticker import MaxNLocator
 
 from kktlab.model.values import approximate
 from kktlab.plot.curves import extent, joined, kept, level_curve, zero_curve
@@ -141,10 +142,14 @@ class Plane:
 
 
 def levels(values: Floats, picked: float | None) -> list[float]:
-    """Return round values whose level curves cut the picture into bands of about equal area."""
+    """Return round values: evenly spaced, unless that would leave much of the picture empty."""
     values = np.sort(values[np.isfinite(values)])
     if not len(values) or values[-1] - values[0] <= 1e-12 * np.abs(values).max():
         return []
+    even = np.asarray(MaxNLocator(_LEVELS + 4, steps=[1, 2, 5, 10]).tick_values(*values[[0, -1]]))
+    if np.diff(np.searchsorted(values, even)).max() < 0.3 * len(values):
+        gap = even[1] - even[0]
+        return [float(f"{v:.12g}") + 0 for v in even if picked is None or abs(v - picked) > gap / 5]
     shares = np.linspace(0, 1, _LEVELS + 2) ** 1.25
     if picked is not None and values[0] < picked < values[-1]:
         own = np.searchsorted(values, picked) / len(values)

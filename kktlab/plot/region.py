@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
 from matplotlib.patches import Patch
 
 from kktlab.document import listing, say
 from kktlab.plot.curves import extent, kept
-from kktlab.plot.fields import Floats, finite
+from kktlab.plot.fields import Floats, excess, finite, length
 from kktlab.plot.gradients import draw_gradients
 from kktlab.plot.labels import Labels
 from kktlab.plot.marks import draw_marks
@@ -17,6 +18,8 @@ from kktlab.plot.plane import Plane
 from kktlab.plot.scene import Scene
 from kktlab.plot.style import FAINT, FEASIBLE, GREY, ORANGE, RED, SKY, Key
 from kktlab.plot.window import Window
+
+_MOST_TINTS = 8
 
 
 def draw_plane(ax: Axes, scene: Scene) -> tuple[Labels, Key]:
@@ -42,7 +45,7 @@ def draw_region(ax: Axes, plane: Plane) -> Key:
     handle: Artist | None = None
     glow: dict[str, Any] = {"color": SKY, "alpha": 0.4, "zorder": 1}
     if len(dots := plane.feasible_dots):
-        size = 20 if len(dots) < 20 else 7
+        size = 18 if len(dots) < 20 else 7
         glow_dots = {"markersize": size, "markeredgewidth": 0, **glow}
         (handle,) = ax.plot(*dots.T, "o", gid="feasible-points", **glow_dots)
     if len(plane.feasible_curve):
@@ -52,6 +55,8 @@ def draw_region(ax: Axes, plane: Plane) -> Key:
         ax.contourf(x, y, plane.depth, [0, 2], colors=[FEASIBLE], zorder=0).set_gid("feasible")
         handle = Patch(color=FEASIBLE)
     entries: Key = {"feasible set": handle} if handle else {}
+    if plane.scene.solution.status == "infeasible":
+        entries |= _draw_sides(ax, plane)
     for curve, is_optimal in plane.continua:
         words = "optimal points" if is_optimal else "a curve of candidates"
         colour = ORANGE if is_optimal else GREY
@@ -59,10 +64,22 @@ def draw_region(ax: Axes, plane: Plane) -> Key:
     return entries
 
 
+def _draw_sides(ax: Axes, plane: Plane) -> Key:
+    """Tint what each inequality allows, to show that the tints have no point in common."""
+    scene, entries = plane.scene, Key()
+    for limit in scene.limits[:_MOST_TINTS]:
+        if limit.name and limit.relation.op != "=":
+            depth = -excess(scene.space, limit.relation, plane.grid, scene.window.unit).clip(-1, 1)
+            tint = to_rgba(limit.colour, 0.16)
+            ax.contourf(*np.moveaxis(plane.grid, -1, 0), depth, [0, 2], colors=[tint], zorder=0)
+            entries[say("allowed by {}", limit.name)] = Patch(facecolor=tint)
+    return entries
+
+
 def draw_constraints(ax: Axes, labels: Labels, plane: Plane) -> Key:
     """Draw each boundary: bold where it is feasible, and dashed if it does not belong."""
     window = plane.scene.window
-    missing = []
+    missing, is_empty = [], plane.scene.solution.status == "infeasible"
     for boundary in plane.boundaries:
         limit, curve = boundary.limit, inside(boundary.curve, window)
         if not len(finite(curve)):
@@ -70,12 +87,15 @@ def draw_constraints(ax: Axes, labels: Labels, plane: Plane) -> Key:
             continue
         style: dict[str, Any] = {"color": limit.colour, "zorder": 5}
         style["linestyle"] = (0, (4, 2.5)) if limit.relation.is_strict else "-"
-        ax.plot(*boundary.curve.T, linewidth=0.8, label=str(limit.relation), **style)
+        width = 1.6 if is_empty else 0.8 if len(plane.boundaries) < 9 else 0.3
+        ax.plot(*boundary.curve.T, linewidth=width, label=str(limit.relation), **style)
         if not limit.relation.is_strict:
             ax.plot(*boundary.feasible.T, linewidth=2, **style)
-        labels.avoid(curve, 4)
-        bold = inside(boundary.feasible, window)
-        anchors = bold if extent(bold, window.unit) > 0.5 else curve
+        labels.avoid(curve, 5 * width)
+        labels.avoid(bold := inside(boundary.feasible, window), 4)
+        others = [b.curve for b in plane.boundaries if b is not boundary]
+        enough = 0.02 if limit.label is limit.name else 0.3  # a short label fits a short edge
+        anchors = _quiet_part(plane, bold if extent(bold, window.unit) > enough else curve, others)
         labels.add(limit.label, anchors, color=limit.colour, fontsize=11 if limit.name else 9.5)
     if len(missing) > 2:
         return {say("{} constraints have no curve in view", len(missing)): None}
@@ -87,7 +107,8 @@ def draw_levels(ax: Axes, labels: Labels, plane: Plane) -> Key:
     if extent(curve := inside(plane.optimal_curve, scene.window), scene.window.unit) > 0.02:
         ax.plot(*plane.optimal_curve.T, color=RED, linewidth=1.5, zorder=6, gid="optimal-level")
         labels.avoid(curve, 4)
-        labels.add(scene.level_label, curve, color=RED)
+        anchors = _quiet_part(plane, curve, [b.curve for b in plane.boundaries])
+        labels.add(scene.level_label, anchors, color=RED)
     for level, curve in plane.level_curves.items():
         (entries[say("level curves of {}", scene.f_name)],) = ax.plot(
             *curve.T, color=FAINT, linewidth=0.7, zorder=2
@@ -96,6 +117,17 @@ def draw_levels(ax: Axes, labels: Labels, plane: Plane) -> Key:
         number = f"{level:.10g}".replace("-", "−")
         labels.add(number, curve, clearance=None, optional=True, color=GREY, fontsize=8.5)
     return entries
+
+
+def _quiet_part(plane: Plane, curve: Floats, others: list[Floats]) -> Floats:
+    """Return the points of a curve at which a label would not be taken for another's."""
+    window, points = plane.scene.window, finite(curve)
+    points = points[:: len(points) // 100 + 1]
+    rivals = finite(np.vstack([points[:0], *others]))[::3]
+    room = length((points[:, None] - rivals) / window.unit).min(axis=1, initial=0.15)
+    for mark in plane.scene.marks:
+        room = np.minimum(room, length((points - mark.place) / window.unit) / (1 + mark.is_best))
+    return np.asarray(points[room >= 0.6 * room.max()])
 
 
 def inside(curve: Floats, window: Window) -> Floats:

@@ -1,11 +1,13 @@
 """What a picture of a solution may say: the names in it, its marked points and its title."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from kktlab.deadline import Deadline
 from kktlab.document import Inline, Math, listing, say
 from kktlab.errors import DataError
 from kktlab.model.expr import Expr, Symbol
@@ -15,8 +17,9 @@ from kktlab.plot.fields import Field, Floats, Space
 from kktlab.plot.style import CONSTRAINT_COLOURS, GREY, plain
 from kktlab.plot.window import Window, frame
 from kktlab.solve.case_table import objective_symbol
+from kktlab.solve.classify import classify
 from kktlab.solve.phrases import ABOUT, EQUALS, bracketed, closed_form, joined, rounded
-from kktlab.solve.point import Kind, Point
+from kktlab.solve.point import Irregularity, Kind, Point
 from kktlab.solve.program import Program
 from kktlab.solve.solution import Solution, Status
 
@@ -24,18 +27,28 @@ _MOST_MARKS = 40
 _MOST_SPELT_OUT = 8  # with more constraints than this, the slack ones go by number alone
 _LONGEST_LABEL = 44  # characters
 _LONGEST_NUMBER = 10
+_SECONDS_TO_CLASSIFY = 0.6
+_KINDS = {
+    Kind.SADDLE: "neither minimum nor maximum",
+    Kind.UNDETERMINED: "candidate of unknown kind",
+}
+_IRREGULARITIES = {
+    Irregularity.DEPENDENT: "not KKT",
+    Irregularity.KINK: "kink",
+    Irregularity.EDGE: "edge of domain",
+}
 
 
 @dataclass(frozen=True)
 class Mark:
     place: Floats
     point: Point
-    is_best: bool
+    kind: Kind | None  # None for an optimiser, or the best point found
     meaning: str
 
     @property
-    def kind(self) -> Kind:
-        return self.point.kind
+    def is_best(self) -> bool:
+        return self.kind is None
 
 
 @dataclass(frozen=True)
@@ -55,7 +68,8 @@ class Scene:
     solution: Solution
     space: Space
     given_window: Sequence[float] | None = None
-    extra: Sequence[Floats] = field(default=())
+    extra: Sequence[Floats] = ()
+    headline: Inline = ""  # in place of the outcome
 
     @property
     def program(self) -> Program:
@@ -95,18 +109,23 @@ class Scene:
         others = [p for p in self.solution.candidates if not any(map(p.coincides_with, best))]
         held = self.space.held.items()
         points = [p for p in (*best, *others) if all(approximate(p.at(x)) == v for x, v in held)]
-        return [self._mark(p, any(p is b for b in best)) for p in points[:_MOST_MARKS]]
+        # One sample stands for a continuum: more would look like a list of separate points.
+        samples = [p for continuum in self.solution.continua for p in continuum.samples[1:]]
+        points[1:] = [p for p in points[1:] if not any(map(p.coincides_with, samples))]
+        deadline = Deadline.after(_SECONDS_TO_CLASSIFY)
+        return [self._mark(p, any(p is b for b in best), deadline) for p in points[:_MOST_MARKS]]
 
-    def _mark(self, point: Point, is_best: bool) -> Mark:
+    def _mark(self, point: Point, is_best: bool, deadline: Deadline) -> Mark:
         if is_best:
+            kind = None
             meaning = f"global {self.program.goal}" if self.is_proved else "best point found"
-        elif point.kind is Kind.UNDETERMINED:
-            meaning = "candidate of unknown kind"
         else:
-            meaning = "neither minimum nor maximum" if point.kind is Kind.SADDLE else point.kind
+            # If the working has classified the point already, the picture must agree with it.
+            kind = (vars(point).get("classification") or classify(point, deadline.share(0.5))).kind
+            meaning = _KINDS.get(kind, str(kind))
         if point.irregularity:
-            meaning += f" ({point.irregularity})"
-        return Mark(self.place(point), point, is_best, meaning)
+            meaning += f" ({_IRREGULARITIES[point.irregularity]})"
+        return Mark(self.place(point), point, kind, meaning)
 
     @property
     def is_proved(self) -> bool:
@@ -154,7 +173,7 @@ class Scene:
         verb = {"min": "minimize", "max": "maximize"}[statement.sense]
         if len(plain(statement.objective)) > 60:
             return say("{} {}", verb, self.f_name)
-        return say("{} {}", verb, joined(self.f_name.math(), EQUALS, statement.objective.math()))
+        return say("{}  {}", verb, joined(self.f_name.math(), EQUALS, statement.objective.math()))
 
     @property
     def outcome(self) -> Inline:
@@ -162,7 +181,7 @@ class Scene:
         goal, is_min = self.program.goal, self.program.direction > 0
         match self.solution.status:
             case Status.OPTIMAL:
-                return say("{}: {}", goal.capitalize(), self.level_label)
+                return say("{}:  {}", goal.capitalize(), self.level_label)
             case Status.BEST_FOUND:
                 return say("Best found: {}, not proved to be the {}", self.level_label, goal)
             case Status.NOT_ATTAINED:
@@ -177,8 +196,9 @@ class Scene:
 
     @property
     def title(self) -> list[Inline]:
+        lines = [self.task, self.headline or self.outcome]
         if not self.space.held:
-            return [self.task, self.outcome]
+            return lines
         best = self.best
         held = [
             stated(x, best.point.at(x)) if best else say("{} = {}", x, f"{value:.4g}")
@@ -186,7 +206,7 @@ class Scene:
         ]
         where = listing(held) if len(held) <= 4 else f"the other {len(held)} variables fixed"
         through = "" if not best else " through the " + best.meaning.split(" (")[0]
-        return [self.task, self.outcome, say("Slice{}, with {}", through, where)]
+        return [*lines, say("Slice{}, with {}", through, where)]
 
     def position(self, point: Point) -> Math:
         return brief([point.at(x) for x in self.space.axes])
@@ -196,8 +216,16 @@ def brief(values: Sequence[Value]) -> Math:
     """Return "(2, 1/2)" or "≈ (1.081, 1.262)": exact only if that is short."""
     forms = [closed_form(value) for value in values]
     if all(form is not None and len(plain(form)) <= _LONGEST_NUMBER for form in forms):
-        return bracketed([form.math() for form in forms if form is not None])
-    return joined(ABOUT, bracketed([rounded(value, 4) for value in values]))
+        return bracketed([_on_one_level(form) for form in forms if form is not None])
+    digits = [len(f"{abs(approximate(value)):.0f}") for value in values]  # none in front is lost
+    near = [rounded(v, n if 4 < n < 13 else 4) for v, n in zip(values, digits, strict=True)]
+    return joined(ABOUT, bracketed(near))
+
+
+def _on_one_level(number: Expr) -> Math:
+    """Write 5/16 with a stroke: at the size of a label, a stacked fraction is hard to read."""
+    math = number.math()
+    return Math(math.text, re.sub(r"^(-?)\\frac\{([^+-]+)\}\{(\d+)\}$", r"\1\2/\3", math.latex))
 
 
 def stated(name: Expr | Math, value: Value) -> Math:

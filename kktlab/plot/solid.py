@@ -1,7 +1,7 @@
 """Three variables: the constraints' surfaces, and the level surface that touches them."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -36,8 +36,8 @@ class Face:
 def faces(scene: Scene) -> list[Face]:
     """Return each equality's surface within the inequalities, or else the faces of the solid."""
     space, window = scene.space, scene.window
-    grid = window.grid(_CELLS)
-    named = [limit for limit in scene.limits if limit.name]
+    grid = _grid(scene)
+    named = [k for k in scene.limits if k.relation.op != "!="]
     equalities = [limit for limit in named if limit.relation.op == "="]
     is_empty = scene.solution.status == "infeasible"
     found = []
@@ -55,58 +55,73 @@ def faces(scene: Scene) -> list[Face]:
     return found
 
 
+def _grid(scene: Scene) -> Floats:
+    return scene.window.grid(_CELLS, through=scene.window.low)[:-1, :-1, :-1]
+
+
 def touching_surface(scene: Scene) -> tuple[Floats, Floats]:
     """Return the level surface of the optimum near the optimiser, and the rim of that piece."""
     if scene.level is None or not scene.f.varies:
         return np.empty((0, 3, 3)), np.empty((0, 2, 3))
     window = scene.window
     centre = scene.best.place if scene.best else window.middle
-    triangles = level_surface(scene.f, scene.level, window.grid(_CELLS))
+    triangles = level_surface(scene.f, scene.level, _grid(scene))
     return clipped(triangles, lambda p: length((p - centre) / window.unit) - _PATCH)
 
 
 def draw_solid(ax: Any, scene: Scene) -> tuple[Labels, Key]:
     window = scene.window
-    labels = Labels(ax, lambda p: np.column_stack(proj3d.proj_transform(*p.T, ax.M)[:2]))
+    labels = Labels(ax, projection(ax))
     ax.computed_zorder = False
     found = arrows(scene, scene.best.point) if scene.best else []
     for k, arrow in enumerate(found):
         assert scene.best
-        draw_arrow(ax, labels, scene.best.place, arrow, f"gradient-{k}")
-    entries = draw_marks(ax, labels, scene)
-    sheets = []
-    named: set[Limit] = set()
-    for face in sorted(faces(scene), key=lambda face: -len(face.triangles)):
-        sheets.append((face.triangles, face.limit.colour, 0.26))
-        for other, rim in face.rims.items():
-            is_feasible_set = other.relation.op == "=" and len(rim) > 0
-            line = _draw_rim(ax, labels, rim, INK, 2.2 if is_feasible_set else 0.7)
-            entries |= {"feasible set": line} if is_feasible_set else {}
-        places = {face.limit: face.triangles}
-        if face.limit.relation.op == "=":
-            places |= {k: rim for k, rim in face.rims.items() if k.relation.op != "="}
-        for limit, shapes in places.items():
-            if len(shapes) and limit not in named:
-                named.add(limit)
-                entries[limit.label] = (
-                    Patch(color=limit.colour, alpha=0.4) if limit == face.limit else None
-                )
-                middles = shapes.mean(axis=1)
-                central = np.argsort(length((middles - middles.mean(axis=0)) / window.unit))
-                anchors = middles[central[: len(central) // 3 + 1]]
-                labels.add(limit.name or "", anchors, clearance=None, color=limit.colour, bbox=None)
-    entries |= {k.label: None for k in scene.limits if k.name and k not in named}
+        draw_arrow(
+            ax, labels, scene.best.place, replace(arrow, step=1.7 * arrow.step), f"gradient-{k}"
+        )
+    entries = draw_marks(ax, labels, scene, most_labelled=1)
+    surfaces = faces(scene)
+    entries |= _draw_outlines(ax, labels, scene, surfaces)
+    sheets = [(face.triangles, face.limit.colour, 0.3) for face in surfaces]
     patch, rim = touching_surface(scene)
     if len(patch):
-        sheets.append((patch, RED, 0.34))
+        sheets.append((patch, RED, 0.42))
         _draw_rim(ax, labels, rim, RED, 0.7)
         entries[say("level surface {}", scene.level_label)] = Patch(color=RED, alpha=0.45)
     _draw_sheets(ax, sheets, window.unit)
     ax.set(**{f"{a}lim": ends for a, *ends in zip("xyz", window.low, window.high, strict=True)})
-    ax.set_box_aspect(window.size / window.unit)
+    ax.set_box_aspect(window.size / window.unit, zoom=1.04)
     ax.view_init(*_viewpoint(scene, found))
     plain_panes(ax)
     return labels, entries | arrow_key(scene, found)
+
+
+def _draw_outlines(ax: Any, labels: Labels, scene: Scene, surfaces: list[Face]) -> Key:
+    """Draw the edges, and name each constraint on its face or along the edge that it makes."""
+    entries = Key()
+    shapes = {face.limit: face.triangles for face in surfaces if len(face.triangles)}
+    handles = {limit: Patch(color=limit.colour, alpha=0.4, linewidth=0) for limit in shapes}
+    for face in surfaces:
+        for other, rim in face.rims.items():
+            if len(rim):
+                is_feasible_set = other.relation.op == "="
+                line = _draw_rim(ax, labels, rim, INK, 2.2 if is_feasible_set else 0.7)
+                entries |= {"feasible set": line} if is_feasible_set else {}
+                shapes.setdefault(other, rim)
+    for limit in scene.limits:
+        if limit.name or limit in handles:
+            entries[limit.label] = handles.get(limit)
+        if limit.name and limit in shapes and len(shapes) > 1:
+            middles = shapes[limit].mean(axis=1)
+            central = np.argsort(length((middles - middles.mean(axis=0)) / scene.window.unit))
+            anchors = middles[central[: len(central) // 4 + 1]]
+            labels.add(limit.name, anchors, clearance=None, color=limit.colour)
+    return entries
+
+
+def projection(ax: Any) -> Callable[[Floats], Floats]:
+    """Return the map from space to the page, as the axes are turned when it is called."""
+    return lambda points: np.column_stack(proj3d.proj_transform(*points.T, ax.M)[:2])
 
 
 def plain_panes(ax: Any) -> None:
@@ -136,8 +151,8 @@ def _draw_sheets(ax: Any, sheets: Iterable[tuple[Floats, str, float]], unit: Flo
         colours.append(base + (np.array([1, 1, 1, alpha]) - base) * 0.55 * light**2)
     if len(every := np.concatenate(shapes)):
         surface = Poly3DCollection(every, facecolors=np.concatenate(colours).clip(0, 1))
-        # Smoothed edges would show as seams, and thousands of triangles would bloat a PDF.
-        surface.set(linewidth=0, antialiased=False, rasterized=True, zorder=2, gid="surfaces")
+        # Thousands of triangles would bloat an SVG or a PDF.
+        surface.set(linewidth=0, rasterized=True, zorder=2, gid="surfaces")
         ax.add_collection3d(surface, autolim=False)
 
 

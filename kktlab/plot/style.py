@@ -30,10 +30,10 @@ BLUE, GREEN, PURPLE, ORANGE, RED, SKY = (
 )
 INK, GREY, FAINT = "#1c1e21", "#666d75", "#b4bac1"
 FEASIBLE = "#d3e8f6"
-CONSTRAINT_COLOURS = (BLUE, GREEN, PURPLE)  # RED is kept for the objective
+CONSTRAINT_COLOURS = (BLUE, GREEN, PURPLE, "#332288")  # RED is kept for the objective
 
 FONT: dict[str, Any] = {"fontfamily": ["STIXGeneral", "DejaVu Sans"], "math_fontfamily": "stix"}
-SIZE = (6.4, 6.2)  # inches
+SIZE, WIDE = (6.4, 6.2), (6.4, 5.0)  # inches
 SUFFIXES = (".png", ".svg", ".pdf")
 
 
@@ -55,10 +55,10 @@ def off_screen() -> Iterator[None]:
 def new_figure(size: tuple[float, float] = SIZE) -> Figure:
     """Return a figure that `pyplot.show` and notebooks will show."""
     if _off_screen.get():
-        return Figure(size, layout="constrained")
+        return Figure(size, layout="compressed")
     from matplotlib import pyplot
 
-    return pyplot.figure(figsize=size, layout="constrained")
+    return pyplot.figure(figsize=size, layout="compressed")
 
 
 def new_axes(ax: Axes | None, size: tuple[float, float] = SIZE, *, solid: bool = False) -> Axes:
@@ -92,7 +92,9 @@ def typeset(inline: Inline) -> str:
 def _formula(formula: Math) -> str:
     if re.fullmatch(r"[−\d.(), ]+", formula.text):
         return formula.text  # typesetting is the slowest part of a picture, and this needs none
-    return "$" + re.sub(r"\\([lgn]e)\b", r"\\\1q", formula.latex) + "$"
+    latex = re.sub(r"\\([lgn]e)\b", r"\\\1q", formula.latex)
+    latex = re.sub(r"(,|\\approx|\\[lgn]eq|[=<>]) -", r"\1 {-}", latex)  # a sign, not a subtraction
+    return f"${latex}$"
 
 
 def plain(inline: Inline) -> str:
@@ -103,13 +105,13 @@ def dress(ax: Axes, names: Sequence[Inline], *title: Inline) -> None:
     """Name the axes, and put the lines of a title above them."""
     for axis, name in zip("xyz", names, strict=False):
         getattr(ax, f"set_{axis}label")(typeset(name), fontsize=12, **FONT)
-    ax.set_title("\n".join(map(typeset, title)), fontsize=12, linespacing=1.4, **FONT)
+    ax.set_title("\n".join(map(typeset, title)), fontsize=12, linespacing=1.6, pad=9, **FONT)
     ax.tick_params(labelsize=10, labelfontfamily="STIXGeneral", color=GREY, labelcolor=GREY)
     for spine in ax.spines.values():
         spine.set_color(FAINT)
 
 
-def key(ax: Axes, entries: Key, columns: int = 2) -> None:
+def key(ax: Axes, entries: Key) -> None:
     """Put a legend under the axes, where it hides nothing."""
     if not entries:
         return
@@ -120,7 +122,7 @@ def key(ax: Axes, entries: Key, columns: int = 2) -> None:
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
         bbox_transform=below,
-        ncols=columns,
+        ncols=1 if sum(sorted(len(plain(words)) for words in entries)[-2:]) > 84 else 2,
         frameon=False,
         columnspacing=1.2,
         handlelength=1.6,
@@ -140,7 +142,9 @@ def check_suffix(path: str | os.PathLike[str]) -> None:
 def save(ax: Axes, path: str | os.PathLike[str], dpi: int = 150) -> None:
     """Write the figure that holds `ax` to a .png, .svg or .pdf file, whole or not at all."""
     check_suffix(path)
-    figure = ax.figure.figure
-    assert isinstance(figure, Figure)
     with replacing(path) as scratch:
-        figure.savefig(scratch, dpi=dpi)
+        figure_of(ax).savefig(scratch, dpi=dpi)
+
+
+def figure_of(ax: Axes) -> Figure:
+    return ax.figure.figure

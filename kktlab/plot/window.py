@@ -9,10 +9,11 @@ from kktlab.errors import DataError
 from kktlab.model.calculus import derivative
 from kktlab.model.expr import Expr, Pow, terms
 from kktlab.model.statement import Relation
-from kktlab.plot.fields import Floats, Mask, Space, finite, length, settle
+from kktlab.plot.fields import Floats, Mask, Space, finite, satisfied, settle
 from kktlab.solve.program import Program
 
-_FAR = 1e4  # a feasible point this many typical lengths away makes the region count as unbounded
+_MOST_EDGES = 40
+_FAR = 300  # a feasible point this many typical lengths away makes the region count as unbounded
 _MOST_STRETCH = 10  # past this ratio of width to height, equal scales would show a mere sliver
 
 
@@ -67,36 +68,48 @@ def frame(program: Program, space: Space, chief: Floats, others: Floats) -> Wind
     """Return a window on the `chief` points, with as much as fits of the other points, the
     feasible set, the objective's centre and the constraints."""
     origin = np.zeros((1, len(space.axes)))
-    focus = np.concatenate([chief, others, origin])[:1]
-    unit = np.full(len(space.axes), np.abs(focus).max() or 1.0)
-    edges = [Relation(c.gap, "=") for c in program.conditions if space(c.gap).varies]
+    known = np.concatenate([chief, others, origin])
+    focus, unit = known[:1], np.ones(len(space.axes))
+    unit *= np.abs(focus).max() or np.abs(known).max() or 1.0
+    edges = [Relation(c.gap, "=") for c in program.conditions if space(c.gap).varies][:_MOST_EDGES]
     starts = np.concatenate([focus, origin, focus + unit * 0.37, focus - unit * 0.41])
-    feet = [finite(settle(space, [edge], starts, unit))[:2] for edge in edges[:40]]
+    feet = np.vstack([origin[:0], *(finite(settle(space, [e], starts, unit))[:2] for e in edges)])
     region = _extremes(program, space, program.conditions, focus, unit)
-    if not len(chief) and not len(region):  # show why there is no feasible point
-        region = np.concatenate(
-            [origin[:0], *(_extremes(program, space, [edge], focus, unit) for edge in edges[:8])]
-        )
+    # An empty region, or a single point, is explained by the shapes that cut it out.
+    if region is not None and not len(region):
+        shapes = [_extremes(program, space, [edge], focus, unit) for edge in edges[:8]]
+        others = np.vstack([others, *(shape for shape in shapes if shape is not None)])
+    corners = origin[:0] if region is None else region
     centres = _centres(program.statement.objective, space, focus, unit)
-    points = chief if len(chief) else np.concatenate([region, *feet, origin])[:1]
+    points = chief if len(chief) else np.concatenate([others, corners, feet, origin])[:1]
     # Each kind of landmark may stretch the picture so many times, and no more.
-    for landmarks, reach in ((others, 30), (region, 40), (centres, 5), *[(f, 3) for f in feet]):
+    far = 0.6 if len(corners) else 10
+    points = _taking_in(points, others, 30, unit)
+    if len(corners) and np.ptp(corners, axis=0).max() < 1e3 * (
+        np.ptp(points, axis=0).max() or np.inf
+    ):
+        points = np.vstack([points, corners])
+    for landmarks, reach in ((centres, 2 if len(corners) else 5), (feet, far), (origin, far)):
         points = _taking_in(points, landmarks, reach, unit)
-    points = _taking_in(points, origin, 1.5, unit)
-    return around(points, chief, 0.1 if len(region) else 0.3)
+    return around(
+        points, chief, 0.1 if len(corners) else 0.3 if len(chief) else 0.5, len(corners) > 0
+    )
 
 
-def around(points: Floats, chief: Floats, margin: float) -> Window:
-    """Return a window of pleasing shape on the points, with room for arrows at the chief ones."""
+def around(points: Floats, chief: Floats, margin: float, is_whole: bool = False) -> Window:
+    """Return a window of pleasing shape on the points, with room for arrows at the chief ones.
+
+    If the points span the whole feasible set, little is shown beyond them.
+    """
     low, high = points.min(axis=0), points.max(axis=0)
     size = high - low
     if size.max() <= 1e-9 * np.abs(points).max():
         size = np.full_like(size, 2 * np.abs(points).max() or 2.0)
         low, high = low - size / 2, high + size / 2
-    is_sliver = margin < 0.2 and 1e-6 * size.max() < size.min() < size.max() / _MOST_STRETCH
+    is_sliver = is_whole and 1e-6 * size.max() < size.min() < size.max() / _MOST_STRETCH
     unit = size if is_sliver else np.full_like(size, size.max())
     low, high = low - margin * unit, high + margin * unit
-    room = (0.3 if len(size) == 2 else 0.1) * unit * (1 + margin)
+    room = unit * (0.33 if len(size) == 2 else 0.1) if is_whole else unit * 0.7
     for point in chief[:1]:
         low, high = np.minimum(low, point - room), np.maximum(high, point + room)
     size = high - low
@@ -108,19 +121,18 @@ def around(points: Floats, chief: Floats, margin: float) -> Window:
 
 def _taking_in(points: Floats, landmarks: Floats, reach: float, unit: Floats) -> Floats:
     """Add the landmarks that are within reach. The nearest sets the scale, if there is none yet."""
-    for landmark in landmarks[np.argsort(length(landmarks - points[0]))]:
-        spread = np.ptp(points, axis=0).max()
-        if spread <= 1e-6 * unit.max() * (np.abs(points).max() > 0):
-            spread = np.inf
-        if np.abs(landmark - points).max(axis=1).min() <= reach * spread:
-            points = np.vstack([points, landmark])
-    return points
+    distances = np.abs(landmarks[:, None] - points).max(axis=2).min(axis=1)
+    spread, noise = np.ptp(points, axis=0).max(), 1e-6 * np.abs(points).max() or 1e-11 * unit.max()
+    if spread <= noise:
+        spread = distances[distances > noise].min(initial=np.inf)
+    return np.vstack([points, landmarks[(distances <= reach * spread) & (distances > noise)]])
 
 
 def _extremes(
     program: Program, space: Space, relations: Sequence[Relation], focus: Floats, unit: Floats
-) -> Floats:
-    """Return two opposite corners of a box round the set, or nothing if it seems unbounded."""
+) -> Floats | None:
+    """Return opposite corners of a box round the set; none if it is at most a point, and None if
+    it seems unbounded."""
     random = np.random.default_rng(0)
     shape = (300, len(unit))
     reach = 10 ** (random.uniform(-1, 5, (shape[0], 1)) - random.exponential(0.6, shape))
@@ -130,10 +142,18 @@ def _extremes(
             cloud[:, k] = cloud[:, k].clip(*program.box[x])
     found = finite(settle(space, relations, cloud, unit))
     is_boxed = all(x in program.box and program.box[x].is_bounded for x in space.axes)
-    if not len(found) or (np.abs(found - focus).max() > _FAR / 30 * unit.max() and not is_boxed):
+    if not len(found):
+        return found
+    if np.abs(found - focus).max() > _FAR * unit.max() and not is_boxed:
+        return None
+    # Points that merely close in on a tangency are not feasible at the scale of their own spread.
+    spread = np.full_like(unit, np.ptp(found, axis=0).max())
+    if spread[0] < 1e-3 * unit.max() and not (
+        spread[0] > 1e-9 * np.abs(found).max()
+        and satisfied(space, relations, found, spread / 100).mean() > 0.9
+    ):
         return found[:0]
-    corners = np.array([found.min(axis=0), found.max(axis=0)])
-    return corners if np.ptp(corners, axis=0).max() > 1e-6 * unit.max() else found[:0]
+    return np.array([found.min(axis=0), found.max(axis=0)])
 
 
 def _centres(f: Expr, space: Space, focus: Floats, unit: Floats) -> Floats:
