@@ -7,8 +7,11 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from math import inf
+from numbers import Real
 from time import monotonic
 from types import FrameType
+
+from kktlab.errors import DataError
 
 _IN_FORCE: ContextVar["Deadline"] = ContextVar("deadline")
 _CLEAN_UP = ("__del__", "__exit__")
@@ -27,6 +30,8 @@ class Deadline:
 
     @classmethod
     def after(cls, seconds: float, progress: Callable[[str], None] | None = None) -> "Deadline":
+        if not isinstance(seconds, Real) or not seconds >= 0:
+            raise DataError(f"The time limit is {seconds!r}. Give a number of seconds, such as 10.")
         return cls(monotonic() + seconds, progress)
 
     @staticmethod

@@ -48,6 +48,8 @@ def count_cases(program: Program) -> int:
 
 def by_cases(known: Solution, deadline: Deadline) -> Solution:
     """List the candidates. Whatever was found when time runs out is kept."""
+    if known.all_candidates:
+        return known
     cases: list[Case] = []
     finished = False
     try:
@@ -55,18 +57,18 @@ def by_cases(known: Solution, deadline: Deadline) -> Solution:
         finished = all(case.is_whole for case in cases)
     except (OutOfTime, NotAlgebraic, Undecided):
         pass
-    known = with_cases(known, cases)
-    sets = [s for s in known.continua if s.samples[0].prices is not None]
-    return replace(known, all_candidates=finished, all_kkt_points=finished and not sets)
-
-
-def with_cases(known: Solution, cases: Sequence[Case]) -> Solution:
-    """Add the cases' candidates to what is known."""
     found = [item for case in cases for item in case.found]
-    continua = [item for item in found if isinstance(item, Continuum)]
+    continua = tuple(item for item in found if isinstance(item, Continuum))
     points = [item for item in found if isinstance(item, Point)]
     known = known.with_points([*points, *(p for s in continua for p in s.samples)])
-    return replace(known, cases=(*known.cases, *cases), continua=(*known.continua, *continua))
+    is_finite = all(s.samples[0].prices is None for s in continua)
+    return replace(
+        known,
+        cases=tuple(cases),
+        continua=continua,
+        all_candidates=finished,
+        all_kkt_points=finished and is_finite,
+    )
 
 
 def _all_cases(program: Program, deadline: Deadline) -> Iterator[Case]:

@@ -65,7 +65,7 @@ def on_the_circle(solve: Strategy) -> Strategy:
         reason = say(
             "with each (cos, sin) taken as a point of a circle the problem is algebraic, and {}{}",
             result.reason,
-            _periods(angles) if is_whole else "",
+            _periods(angles, bool(solved)) if is_whole else "",
         )
         are_all = (
             result.all_optimizers
@@ -175,8 +175,10 @@ def _direction(cosine: Value, sine: Value) -> Expr:
     return guess if cosine_and_sine(guess) == (cosine, sine) else side * call("acos", cosine)
 
 
-def _periods(angles: list[_Angle]) -> Inline:
+def _periods(angles: list[_Angle], is_tied: bool) -> Inline:
     shifts = (say("{} to {}", tidy(2 * PI / a.rate), a.x) for a in angles)
     return say(
-        ". The optimisers repeat: add any whole multiple of {}", listing(shifts, last=" or ")
+        ". The optimisers repeat: add any whole multiple of {}{}",
+        listing(shifts, last=" or "),
+        ", keeping to the equalities" if is_tied else "",
     )

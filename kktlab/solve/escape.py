@@ -67,7 +67,12 @@ def at_an_open_edge(solve: Strategy) -> Strategy:
         if closed.status is not Status.OPTIMAL or not closed.optimizers[0].is_exact:
             return known
         if inside := [p for p in closed.optimizers if not program.violated(p.at)]:
-            return known.with_points(examine(program, p.at) for p in inside)
+            points = [examine(program, p.at) for p in inside]
+            reason = say(
+                "it is optimal even if the strict inequalities may be equalities, as {}",
+                closed.reason,
+            )
+            return known.with_points(points).proved_optimal(points, reason, closed.all_optimizers)
         bound = as_expr(closed.optimizers[0].height)
         if not (closed.all_optimizers or _is_never_reached(known, bound, deadline.share(0.5))):
             return known
@@ -120,7 +125,15 @@ def by_decision(known: Solution, deadline: Deadline) -> Solution:
         middle = simplest(float((low + high) / 2), float((high - low) / (4 + 4 * abs(low + high))))
         low, high = (low, middle) if below(middle) else (middle, high)
     bound = as_expr(simplest(float(low), 1e-9))
-    if _is_never_reached(known, bound, deadline) and _is_approached(program, bound, deadline):
+    reaching = Relation(program.objective, "<=", bound)
+    if at := witness([*program.conditions, reaching], program.variables, deadline):
+        return replace(
+            known,
+            optimizers=(examine(program, at),),
+            optimum=as_expr(at(program.statement.objective)),
+            status=Status.BEST_FOUND,
+        )
+    if _is_approached(program, bound, deadline):
         reason = say(
             "{} feasible points come arbitrarily near it, and that none reaches it.", _BY_Z3
         )

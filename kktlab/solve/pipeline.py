@@ -19,6 +19,9 @@ from kktlab.solve.program import Program
 from kktlab.solve.solution import Solution, Strategy
 
 _FEW_CASES = 150
+_FIRST_ROUND_SECONDS = 10.0
+_OUT_OF_TIME = "time ran out before a proof was found"
+_NO_ARGUMENT = "none of kktlab's arguments applies"
 _DECLINED = (OutOfTime, NotAlgebraic, Undecided, Undefined, LimitError)
 
 
@@ -36,7 +39,14 @@ def solve(lagrangian: Lagrangian, deadline: Deadline) -> Solution:
         from kktlab.solve.parametric import by_regimes
 
         return by_regimes(Program(lagrangian), deadline)
-    return _follow_plan(Solution(Program(lagrangian)), deadline)
+    # A generous limit must not let an early strategy keep a later, quicker one waiting.
+    known, seconds = Solution(Program(lagrangian)), _FIRST_ROUND_SECONDS
+    while True:
+        is_last = deadline.remaining < 1.5 * seconds
+        known = _follow_plan(known, deadline if is_last else deadline.within(seconds))
+        if is_last or known.status.is_proved or known.reason == _NO_ARGUMENT:
+            return known
+        known, seconds = replace(known, reason=""), 5 * seconds
 
 
 def _follow_plan(known: Solution, deadline: Deadline) -> Solution:
@@ -52,8 +62,7 @@ def _follow_plan(known: Solution, deadline: Deadline) -> Solution:
                 known = conclude(known, deadline)
         if known.status.is_proved:
             return known
-    reason = "time ran out before a proof was found" if was_cut_short else "no argument applies"
-    return replace(known, reason=known.reason or reason)
+    return replace(known, reason=known.reason or (_OUT_OF_TIME if was_cut_short else _NO_ARGUMENT))
 
 
 def _has_news(known: Solution, before: Solution) -> bool:
@@ -70,7 +79,7 @@ PLAN: list[tuple[str, Strategy, float]] = [
     ("smoothing the kinks", without_kinks, 0.6),
     ("testing feasibility", by_contradiction, 0.03),
     ("minimising the violation", by_least_violation, 0.3),
-    ("undoing a monotone function", inside_the_objective(_follow_plan), 0.7),
+    ("undoing a monotone function", inside_the_objective(_follow_plan), 0.25),
     ("closing the strict inequalities", at_an_open_edge(_follow_plan), 0.4),
     ("following paths to infinity", along_a_path, 0.15),
     ("searching numerically", best_by_search, 0.4),
