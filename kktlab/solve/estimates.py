@@ -28,7 +28,7 @@ def _kkt_point(program: Program, deadline: Deadline) -> Point | None:
     from kktlab.solve.numeric.certify import certified
     from kktlab.solve.numeric.search import local_optima
 
-    for estimate in islice(local_optima(program, deadline), 3):
+    for estimate in islice(local_optima(program, deadline, starts=5), 3):
         brief = deadline.share(0.7).within(_SECONDS_FOR_EXACT_POINT)
         point = exact_point(program, estimate.x, estimate.binding, brief)
         if point is None or point.prices is None:

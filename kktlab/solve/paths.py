@@ -25,6 +25,7 @@ from kktlab.solve.phrases import located
 from kktlab.solve.program import Program
 
 _MOST_FOR_Z3 = 12  # variables
+_LONGEST_SHOWN = 1000  # characters
 _MOST_GUESSES = 20_000
 _TRIAL_TIMES = (1e2, 1e3, 1e4)
 
@@ -39,9 +40,12 @@ class Path:
     limit: Expr
 
     def told(self, program: Program) -> Inline:
+        is_long = sum(len(str(x)) for x in self.coordinates) > _LONGEST_SHOWN
         return say(
             "The path {} is feasible for {}, and along it the objective tends to {} as {} grows.",
-            located(program.variables, self.coordinates),
+            "found (too long to print)"
+            if is_long
+            else located(program.variables, self.coordinates),
             Relation(self.t, ">=", as_expr(self.start)),
             program.direction * self.limit,
             self.t,

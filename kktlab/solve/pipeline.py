@@ -81,7 +81,7 @@ PLAN: list[tuple[str, Strategy, float]] = [
     ("minimising the violation", by_least_violation, 0.3),
     ("undoing a monotone function", inside_the_objective(_follow_plan), 0.25),
     ("closing the strict inequalities", at_an_open_edge(_follow_plan), 0.4),
-    ("following paths to infinity", along_a_path, 0.15),
+    ("following paths to infinity", along_a_path, 0.25),
     ("searching numerically", best_by_search, 0.4),
     ("solving the cases", _many_cases, 0.3),
     ("bracketing the infimum", by_decision, 0.3),

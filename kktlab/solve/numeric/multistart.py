@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, islice
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from kktlab.model.expr import call
 from kktlab.model.floats import numeric
 from kktlab.solve.numeric.descent import Landing, descend
 from kktlab.solve.numeric.smooth import Smooth, kinks, switch
-from kktlab.solve.numeric.tape import U, Array, Curves
+from kktlab.solve.numeric.tape import Array, Curves, U
 from kktlab.solve.program import Program
 
 _SAMPLES = 64
@@ -73,13 +73,13 @@ class Explorer:
                     return other
         return None
 
-    def landings(self, deadline: Deadline) -> Iterator[Estimate]:
+    def landings(self, deadline: Deadline, starts: int | None = None) -> Iterator[Estimate]:
         """Yield the distinct ends of descents, until more starts seem to find nothing better."""
         n = len(self.program.variables)
         seen: list[Estimate] = []
         levels: list[float] = []
         last = patience = 12 + 2 * min(n, 10)
-        for turn, start in enumerate(self._starts(deadline) if n else ()):
+        for turn, start in enumerate(islice(self._starts(deadline), starts if n else 0)):
             found = self.descend(start, deadline)
             if found and not any(e.is_at(found) and e.is_stationary for e in seen):
                 height = found.height

@@ -15,9 +15,11 @@ from kktlab.solve.solution import Solution, Status
 __all__ = ["Estimate", "local_optima", "search"]
 
 
-def local_optima(program: Program, deadline: Deadline) -> Iterator[Estimate]:
+def local_optima(
+    program: Program, deadline: Deadline, starts: int | None = None
+) -> Iterator[Estimate]:
     """Yield each new stationary point that a descent reaches, until more starts find no better."""
-    return (e for e in Explorer(program).landings(deadline) if e.is_stationary)
+    return (e for e in Explorer(program).landings(deadline, starts) if e.is_stationary)
 
 
 def search(known: Solution, deadline: Deadline) -> Solution:
