@@ -151,13 +151,20 @@ class Reader:
                 raised.append((sign, script))
             elif not raised or name.type != "NAME" or self.is_transpose(name):
                 lowered.append(script)
-            elif base.type == "NAME" and base.value != "e" and not lowered:
+            elif base.type == "NAME" and not lowered and self.may_take(base, script):
                 b, p, i = map(self.typed, (base, last, script))
                 raise two_readings(node, self.typed(node), f"{b}_{i}^{p}", f"{b}^({p}_{i})")
             else:
                 inner = joined("factor", [name, script.retyped("SCRIPT", "_"), script])
                 raised[-1] = "^", joined("sum", [last.parts[0], inner]) if last.parts else inner
         return lowered, raised
+
+    def may_take(self, name: Node, subscript: Node) -> bool:
+        """Say whether a subscript could belong to a name; it cannot to one declared a number."""
+        scope, key = self.scope, canonical(name.value)
+        is_number = key in scope.symbols and key not in scope.undeclared and not scope.array(key)
+        is_known = canonical(self.spelt(name, [subscript]) or "") in scope.symbols
+        return is_known or not (is_number or key in ("e", "pi") or key in scope.indices)
 
     def is_transpose(self, script: Node) -> bool:
         name = bare(script)

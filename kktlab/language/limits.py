@@ -7,7 +7,7 @@ NESTING = 40  # brackets within brackets, and operations within operations
 DEGREE = 1000
 DIGITS = 1000  # of a number as typed, and the size of its power of ten
 SIZE = 1_000_000  # of a declared dimension
-COPIES = 200_000  # parts that come from writing out definitions
+COPIES = 50_000  # parts that come from writing out definitions
 
 
 def excess(expr: Expr) -> str | None:

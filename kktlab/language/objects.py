@@ -113,12 +113,14 @@ class _Objects:
         for symbol in self.symbols:
             facts, key = symbol.assumptions0, canonical(symbol.name)
             sign = next((op for fact, op in _SIGNS.items() if facts.get(fact)), None)
-            is_nonzero = facts.get("zero") is False and not sign
-            unusable = [f for f in ("rational", "irrational", "imaginary") if facts.get(f)]
-            if key in variables and (unusable or is_nonzero):
+            unusable = [
+                f for f in ("integer", "rational", "irrational", "imaginary") if facts.get(f)
+            ]
+            unusable += ["nonzero"] if facts.get("zero") is False and not sign else []
+            if key in variables and unusable:
                 raise UnsupportedError(
-                    f"The variable {symbol} is assumed {'nonzero' if is_nonzero else 'not to range over the reals'}. "
-                    "Make it with no assumption, or with real=True or a sign such as positive=True."
+                    f"The variable {symbol} is assumed {unusable[0]}, but kktlab's variables range "
+                    "over the reals. Keep only real=True, or a sign such as positive=True."
                 )
             if sign and key in variables | parameters:
                 heading = "subject to" if key in variables else "given"

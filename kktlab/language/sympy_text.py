@@ -96,7 +96,9 @@ class Writer:
         if isinstance(item, sp.Indexed):
             if item.base not in self.arrays:
                 return "_".join([self.name(item.base), *map(str, item.indices)])
-            return self.entry(item.base, [i + (item.base in self.from_zero) for i in item.indices])
+            return self.entry(
+                item.base, [i + int(item.base in self.from_zero) for i in item.indices]
+            )
         if isinstance(item, MatrixElement):
             shape = item.parent.shape
             at = [i + 1 for i, size in zip(item.args[1:], shape, strict=True) if size != 1]

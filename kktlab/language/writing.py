@@ -5,6 +5,7 @@ from itertools import groupby
 from kktlab.language.roles import natural_order
 from kktlab.model.arrays import fresh_index
 from kktlab.model.expr import E, Expr, Number, Shape, Symbol, call
+from kktlab.model.names import GREEK, split
 from kktlab.model.printing import source
 from kktlab.model.statement import Constraint, Statement, Trait
 
@@ -46,7 +47,8 @@ def _givens(statement: Statement, index: Symbol) -> list[str]:
     found = []
     for symbol in parameters:
         is_bounded = bool(assumptions) and _bounds(assumptions[0], symbol)
-        if symbol.sizes or symbol.traits or not is_bounded:
+        is_word = len(stem := split(symbol.name)[0]) > 1 and stem not in GREEK  # ab > 0 may be a·b
+        if symbol.sizes or symbol.traits or is_word or not is_bounded:
             found.append(declaration(symbol, index))
         if is_bounded:
             found.append(_labelled(assumptions.pop(0)))
@@ -84,7 +86,7 @@ def _dimensions(sizes: Shape) -> str:
 
     texts = list(map(bracketed, sizes))
     if len(texts) < 2:
-        return "".join(f"^{text}" for text in texts)
+        return "".join(f"^({text})" if "*" in text else f"^{text}" for text in texts)
     cross = " x " if all(text.isalnum() and "x" not in text for text in texts) else " × "
     return f"^({cross.join(texts)})"
 
