@@ -12,6 +12,7 @@ from kktlab.derive.lagrangian import Lagrangian
 from kktlab.derive.posing import posed
 from kktlab.document import Document, Explained
 from kktlab.document.explained import ILLUSTRATORS
+from kktlab.errors import DataError, ShapeError
 from kktlab.language import from_objects, read, read_constraints, read_file, write
 from kktlab.model.expansion import substitute
 from kktlab.model.expr import Symbol
@@ -56,7 +57,17 @@ class Problem(Explained):
 
         Sizes follow from the data. A float stands for the decimal that it prints as.
         """
-        return Problem(substitute(self.statement, {**(data or {}), **more}))
+        values = {**(data or {}), **more}
+        try:
+            return Problem(substitute(self.statement, values))
+        except (DataError, ShapeError):
+            # A dual may assume more than its primal does, such as c ≠ 0.
+            if not self.derivation or not self.derivation.assumes_more:
+                raise
+        from kktlab.duality import derived_again
+
+        derivation = derived_again(self.derivation, values)
+        return Problem(derivation.statement, derivation)
 
     def _written_out(self, convention: str = "standard") -> Lagrangian:
         """Return L in scalars, for the layers that know no arrays. So is its `statement`."""
@@ -131,13 +142,13 @@ class Problem(Explained):
         With `hints`, the verdict says what is wrong but not what the answer is.
         `step` may instead be "lagrangian", "stationarity" or "dual", to check that working.
         """
-        from kktlab.verify import Checker
+        from kktlab.verify import checker_for
 
         if step != "answer":
             from kktlab.verify.working import check_working
 
             return check_working(self.lagrangian(convention), step, answer, time_limit, hints)
-        return Checker(self._written_out(convention), time_limit, hints).verify(answer)
+        return checker_for(self._written_out(convention), time_limit, hints).verify(answer)
 
     def grade(
         self,
@@ -151,10 +162,10 @@ class Problem(Explained):
         jobs: int | None = None,
     ) -> "Marks":
         """Check every answer in a CSV or xlsx file. `jobs` is joblib's `n_jobs`."""
-        from kktlab.verify import Checker
+        from kktlab.verify import checker_for
         from kktlab.verify.grading import grade
 
-        checker = Checker(self._written_out(convention), time_limit, hints)
+        checker = checker_for(self._written_out(convention), time_limit, hints)
         return grade(checker, gradebook, column, sheet, jobs)
 
     def plot(

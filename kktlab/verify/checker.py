@@ -1,10 +1,10 @@
 """From an answer to its verdict. One Checker serves any number of answers, and solves once."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from flint import fmpq
 
@@ -24,6 +24,8 @@ from kktlab.verify.naming import Names
 from kktlab.verify.points import PointCheck, Reference
 from kktlab.verify.reading import read_answer
 from kktlab.verify.verdict import CheckedPoint, Code, Finding, Verdict, concluded
+
+T = TypeVar("T")
 
 _SOLVERS_SHARE = 0.7
 # Seconds. The conditions can be checked however little time the solver had.
@@ -59,11 +61,16 @@ class Checker:
 
     def verify(self, given: Any) -> Verdict:
         """Return the verdict on a text or a dict. One that cannot be read raises an error."""
+        return self.judge(self._read(read_answer, given))
+
+    def _read(self, reader: Callable[[Any, Names], T], given: Any) -> T:
         try:
             with Deadline.after(self._seconds + _GRACE).enforced():
-                answer = read_answer(given, self.names)
+                return reader(given, self.names)
         except OutOfTime:
             raise LimitError("The answer takes too long to work out. Simplify it.") from None
+
+    def judge(self, answer: Answer) -> Verdict:
         solution = self.reference.solution
         if answer.claim:
             praise = say("The problem has no {}.", solution.program.goal)
@@ -72,7 +79,7 @@ class Checker:
         findings = [
             *(_labelled(f, point, len(points)) for point in points for f in point.findings),
             *_missed(answer, points, solution),
-            *_renamed(answer),
+            *renamed(answer),
         ]
         return self._verdict(findings, _praise(points, solution), points)
 
@@ -123,7 +130,7 @@ def _missed(
                 return
 
 
-def _renamed(answer: Answer) -> Iterator[Finding]:
+def renamed(answer: Answer) -> Iterator[Finding]:
     if answer.renamed:
         pairs = [say("{} as {}", Symbol(name), ours) for name, ours in answer.renamed.items()]
         more = ", and so on" if len(pairs) > 3 else ""

@@ -58,6 +58,10 @@ class Names:
         return _places(self.program.lagrangian)
 
     @cached_property
+    def _parameters(self) -> set[str]:
+        return {key(p.name) for p in self.program.statement.parameters}
+
+    @cached_property
     def _by_convention(self) -> list[dict[str, int]]:
         statement = self.program.statement
         bare = replace(
@@ -96,7 +100,7 @@ class Names:
         for name in names:
             if known := self._known(name):
                 found[name] = self.own[known]
-            elif name.lower() in _VALUE_NAMES and name != "u":
+            elif name.lower() in _VALUE_NAMES and name != "u" and name not in self._parameters:
                 found[name] = None
             else:
                 others.append(name)

@@ -18,7 +18,7 @@ _GOAL = r"(?:min|max)(?:imum|imal)?|infimum|supremum|inf|sup|optimal|optimum|obj
 _FILLER = (
     r"the|an(?= [a-z]{2})|it|its|there|global|unique|only|optimal|optimum|solutions?|answer|points?"
     r"|(?:minimi|maximi|optimi)[sz]ers?|attained|occurs|multipliers?|approx(?:imately)?|about|so"
-    r"|(?:min|max)(?:imum|ima)?"
+    r"|(?:min|max)im(?:um|a)|(?<![-=+*/(\\])(?<![-=+*/] )(?:min|max)"
 )
 _SPELLINGS = [
     (r"\\begin\{[pb]matrix\}", "("),

@@ -228,10 +228,8 @@ class PointCheck:
     def _off_target(self) -> CheckedPoint:
         """The decimals may stand for a feasible point, but not for an optimiser."""
         solution, program = self.solution, self.program
-        if (
-            solution.all_kkt_points
-            and not any(map(self.stated.fits, solution.kkt_points))
-            or (self.box.is_nowhere_stationary())
+        if (solution.all_kkt_points and not any(map(self.stated.fits, solution.kkt_points))) or (
+            self.box.is_nowhere_stationary()
         ):
             words = "No point that rounds to yours satisfies the KKT conditions."
             checked = self._found(Finding(Code.NOT_STATIONARY, words))
@@ -252,7 +250,7 @@ class PointCheck:
             words = "kktlab could not check the multipliers or the value that you give."
             prices, on_prices = None, [Finding(Code.UNDECIDED, words)]
         if not self.face_value:
-            on_prices = [*map(_without_point, on_prices), *self._on_omissions()]
+            on_prices = [*map(_without_point, on_prices), *omissions(self.program, self.stated)]
         findings += [f for f in on_prices if f.code not in {g.code for g in found.findings}]
         if found.is_optimal:
             findings += self._remarks(point, prices)
@@ -274,16 +272,6 @@ class PointCheck:
             spoiler = say("There {} {}.", f, comes_to(point.objective, bool(typed.slack)))
             yield Finding(Code.WRONG_VALUE, words, spoiler)
 
-    def _on_omissions(self) -> Iterator[Finding]:
-        missing = [x for x in self.program.variables if x not in self.stated.coordinates]
-        if self.stated.prices and not self.stated.coordinates:
-            yield Finding(Code.MULTIPLIERS_ONLY, "You give multipliers, but not the point.")
-        else:
-            words = say(
-                "The answer is not complete: give {} too.", listing(missing[:8], last=" and ")
-            )
-            yield Finding(Code.INCOMPLETE, words)
-
     def _remarks(self, point: Point, prices: tuple[Value, ...] | None) -> Iterator[Finding]:
         stated, program = self.stated, self.program
         pairs = [(typed, point.at(x)) for x, typed in stated.coordinates.items()]
@@ -300,6 +288,15 @@ class PointCheck:
         if point.prices is None and point.irregularity:
             words = say("It is optimal, though {}.", why_not_kkt(point))
             yield Finding(Code.NO_MULTIPLIERS, words)
+
+
+def omissions(program: Program, stated: Stated) -> Iterator[Finding]:
+    missing = [x for x in program.variables if x not in stated.coordinates]
+    if stated.prices and not stated.coordinates:
+        yield Finding(Code.MULTIPLIERS_ONLY, "You give multipliers, but not the point.")
+    elif missing:
+        words = say("The answer is not complete: give {} too.", listing(missing[:8], last=" and "))
+        yield Finding(Code.INCOMPLETE, words)
 
 
 def _equal(a: Value, b: Value) -> bool:

@@ -3,12 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from itertools import count, product
 from typing import Any, TypeAlias
 
 from kktlab.errors import KKTLabError, LimitError, ParseError
 from kktlab.model.expr import Expr
 from kktlab.model.symbolic import from_sympy
+from kktlab.model.values import Undecided
 from kktlab.solve.solution import Status
 from kktlab.verify.answer import NO_SOLUTION, Answer, Stated, Typed
 from kktlab.verify.naming import Names, Target, key
@@ -276,6 +278,7 @@ def _number(name: str, forms: list[Formula], names: Names) -> Typed:
         raise type(error)(f"Cannot read what is given for {excerpt(name)}. {error}") from None
     best = min(read, key=lambda typed: typed.slack)
     # A truncated decimal beside the exact number is no reason to refuse the answer.
-    if not all(t is best or t.widened(2).fits(best.value) for t in read):
-        raise ParseError(f"The answer gives {excerpt(name)} values that differ. Keep one of them.")
+    with suppress(Undecided):
+        if not all(t is best or t.widened(2).fits(best.value) for t in read):
+            raise ParseError(f"The answer gives {excerpt(name)} values that differ. Keep one.")
     return best

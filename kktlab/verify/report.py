@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from flint import fmpq
@@ -27,7 +28,6 @@ from kktlab.solve.point import Irregularity, Kind
 from kktlab.solve.program import Program
 from kktlab.verify.prices import multiplier_set, stated_price
 from kktlab.verify.rounding import FAILURES
-from kktlab.verify.standing import truth
 from kktlab.verify.verdict import CheckedPoint, Verdict
 
 _HEADLINES = {True: "Correct.", False: "Not correct.", None: "Undecided."}
@@ -46,7 +46,7 @@ def report(verdict: Verdict) -> Document:
         for point in verdict.points[:_MOST_POINTS]:
             blocks += _point_sections(program, point)
     if verdict.solution is not None:
-        blocks.append(Section("Solution", (say("{}", truth(verdict.solution)),)))
+        blocks.append(Section("Solution", replace(verdict.solution, detail=0).document().blocks))
     return Document(tuple(blocks))
 
 

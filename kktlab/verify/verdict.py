@@ -18,6 +18,7 @@ class Code(StrEnum):
     """The kinds of finding, in the order in which a tutor would raise them."""
 
     # Mistakes.
+    SOME_PARAMETERS = "some_parameters"
     OUTSIDE_DOMAIN = "outside_domain"
     INFEASIBLE = "infeasible"
     MISROUNDED = "misrounded"
@@ -32,7 +33,6 @@ class Code(StrEnum):
     WRONG_MULTIPLIER = "wrong_multiplier"
     WRONG_VALUE = "wrong_value"
     WRONG_CLAIM = "wrong_claim"
-    SOME_PARAMETERS = "some_parameters"
     WRONG_TERM = "wrong_term"
     WRONG_CONSTRAINT = "wrong_constraint"
     # Reasons to give no verdict.

@@ -8,6 +8,7 @@ from kktlab.deadline import Deadline, OutOfTime
 from kktlab.derive.lagrangian import Lagrangian
 from kktlab.errors import UnsupportedError
 from kktlab.verify.verdict import Code, Finding, Verdict, concluded
+from kktlab.verify.working.duals import check_dual
 from kktlab.verify.working.lagrangians import check_lagrangian
 from kktlab.verify.working.stationarity import check_stationarity
 
@@ -15,6 +16,7 @@ from kktlab.verify.working.stationarity import check_stationarity
 STEPS = {
     "lagrangian": (check_lagrangian, "That is the Lagrangian."),
     "stationarity": (check_stationarity, "Those are the stationarity conditions."),
+    "dual": (check_dual, "That is the dual."),
 }
 
 

@@ -1,9 +1,9 @@
 """Counterexamples: a small instance of the problem, and numbers at which two things differ."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import cycle, islice
+from itertools import cycle, islice, starmap
 from random import Random
 from typing import Any
 
@@ -13,13 +13,17 @@ from kktlab.deadline import Deadline
 from kktlab.document import Inline, listing, say
 from kktlab.errors import KKTLabError
 from kktlab.model.arrays import Array
+from kktlab.model.calculus import derivative
 from kktlab.model.expansion import scalar, substitute
 from kktlab.model.expr import ZERO, Expr, Symbol, as_expr
+from kktlab.model.functions import domain
+from kktlab.model.lifting import degree
 from kktlab.model.statement import Constraint, Relation, Statement, Trait
-from kktlab.model.values import At, Value, approximate, compare
+from kktlab.model.values import At, Value, approximate, compare, exact
 from kktlab.solve.decide import Clause, witness
 from kktlab.solve.phrases import equation
 from kktlab.verify.rounding import FAILURES
+from kktlab.verify.working.forms import negation
 
 _SIMPLE = [fmpq(1), fmpq(2), fmpq(3), fmpq(4), fmpq(1, 2), fmpq(1, 3), fmpq(-1), fmpq(-2), fmpq(0)]
 _TRIES = 60
@@ -48,13 +52,9 @@ class Instance:
         for k in range(_TRIES):
             yield {s: self.random.choice(_SIMPLE[: 3 + k // 4]) for s in symbols}
 
-    def satisfying(self, clauses: Sequence[Clause], deadline: Deadline) -> At | None:
-        """Return a point at which the clauses hold, or None if there is none. This may fail."""
-        return witness(clauses, symbols_in(clauses), deadline.share(0.3))
-
-    def described(self, at: At, symbols: Sequence[Symbol]) -> Inline:
+    def described(self, values: Mapping[Symbol, Value]) -> Inline:
         data = [say("{} = {}", Symbol(p.name), value) for p, value in self.data.items()]
-        return listing([*data, *(equation(s, at(s)) for s in symbols)])
+        return listing([*data, *starmap(equation, values.items())])
 
 
 def symbols_in(clauses: Sequence[Clause]) -> list[Symbol]:
@@ -108,5 +108,53 @@ def differing(instance: Instance, theirs: Expr, ours: Expr) -> tuple[Inline, Val
         with suppress(*FAILURES):
             a, b = map(at := At(values), pair)
             if compare(a, b):
-                return instance.described(at, symbols), a, b
+                return instance.described(values), a, b
+    return None
+
+
+def counterexample(
+    statement: Statement,
+    multipliers: Sequence[Symbol],
+    system: Sequence[Constraint],
+    other: Constraint,
+    defined: Sequence[Expr],
+    deadline: Deadline,
+    chief: Constraint | None = None,
+) -> Inline | None:
+    """Return numbers at which the system holds, some formulas are `defined`, and `other` fails.
+
+    If the whole system is beyond Z3, it is enough that its `chief` relation holds.
+    """
+    for instance in instances(statement, multipliers):
+        holding, failing = instance.rows(system), instance.rows([other])
+        inside = [c for formula in defined for c in domain(instance.formula(formula))]
+        clauses = [*inside, *holding, tuple(map(negation, failing))]
+        try:
+            at = witness(clauses, symbols_in(clauses), deadline.share(0.2))
+        except FAILURES:
+            holding = instance.rows([chief]) if chief else holding
+            at = _by_trial(instance, [*inside, *holding], failing)
+        if at is not None:
+            return instance.described({s: at(s) for s in symbols_in([*holding, *failing])})
+    return None
+
+
+def _by_trial(instance: Instance, holding: list[Relation], failing: list[Relation]) -> At | None:
+    """Try simple numbers, solving the equations for unknowns in which they are all linear."""
+    symbols = symbols_in([*holding, *failing])
+    equations = [r.gap for r in holding if r.op == "="]
+    linear: list[Symbol] = []
+    for s in symbols:
+        if all(degree(g, frozenset([*linear, s])) <= 1 for g in equations):
+            linear.append(s)
+    for values in instance.points(symbols):
+        with suppress(*FAILURES):
+            at = At(values)
+            columns = [[at(derivative(g, s)) for g in equations] for s in linear]
+            step = exact.combination(columns, [-at(g) for g in equations])
+            if step is not None:
+                at = At(values | {s: values[s] + d for s, d in zip(linear, step, strict=True)})
+                inequalities = (r for r in holding if r.op != "=")
+                if all(map(at.holds, inequalities)) and not all(map(at.holds, failing)):
+                    return at
     return None

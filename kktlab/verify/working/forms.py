@@ -11,6 +11,7 @@ from kktlab.deadline import Deadline
 from kktlab.derive.lagrangian import Lagrangian
 from kktlab.document import Inline, say
 from kktlab.errors import KKTLabError
+from kktlab.model.arrays import Range
 from kktlab.model.expansion import has_arrays
 from kktlab.model.expr import ONE, Expr, Symbol
 from kktlab.model.names import canonical
@@ -18,6 +19,8 @@ from kktlab.model.normal import Form, normal
 from kktlab.model.statement import Constraint, Relation
 from kktlab.solve.decide import Clause, impossible
 from kktlab.verify.rounding import FAILURES
+
+Extent = tuple[tuple[Expr, Expr], ...]  # where each index starts and stops
 
 
 def expanded(expr: Expr) -> Form:
@@ -30,7 +33,7 @@ class Condition:
 
     constraint: Constraint
     form: Form
-    extent: tuple[tuple[Expr, Expr], ...]  # where each index starts and stops
+    extent: Extent
 
     @staticmethod
     def of(constraint: Constraint) -> "Condition":
@@ -59,21 +62,24 @@ class Condition:
         )
 
 
-def contrast(lagrangian: Lagrangian, theirs: Form, ours: Form) -> tuple[Inline, Inline]:
+def contrast(
+    lagrangian: Lagrangian, theirs: Form, ours: Form, extent: Extent = ()
+) -> tuple[Inline, Inline]:
     """Return a sentence that points to the student's terms that differ, and one that mends them."""
     differ = {term.key for term in (theirs - ours).terms}
     wrong, right = (Form(tuple(t for t in f.terms if t.key in differ)) for f in (theirs, ours))
     if not wrong:
-        return "A term is missing.", say("It is {}.", written(lagrangian, right))
-    words = say("Multiplied out, it differs in {}.", written(lagrangian, wrong))
-    return words, say("That should be {}.", written(lagrangian, right)) if right else "Remove that."
+        return "A term is missing.", say("It is {}.", written(lagrangian, right, extent))
+    words = say("Multiplied out, it differs in {}.", written(lagrangian, wrong, extent))
+    return words, say(
+        "That should be {}.", written(lagrangian, right, extent)
+    ) if right else "Remove that."
 
 
-def written(lagrangian: Lagrangian, form: Form) -> Expr:
+def written(lagrangian: Lagrangian, form: Form, extent: Extent = ()) -> Expr:
     """Return a form in the problem's own notation."""
-    free = sorted((s for s in form.symbols if s.name.startswith("#entry")), key=str)
-    form = form.replace(dict(zip(free, map(Symbol, "ijk"), strict=False)))
-    return lagrangian.notation.scalar(form)
+    at = [Range(Symbol(f"#entry{k}"), *ends) for k, ends in enumerate(extent)]
+    return lagrangian.notation.sides([form], at)[0][0] if at else lagrangian.notation.scalar(form)
 
 
 def follows(
@@ -99,6 +105,14 @@ Renaming = dict[Symbol, tuple[Symbol, int]]
 
 def substitution(renaming: Renaming) -> dict[Symbol, Expr]:
     return {name: sign * ours for name, (ours, sign) in renaming.items()}
+
+
+def in_their_names(
+    renaming: Renaming, theirs: Sequence[Symbol], ours: Sequence[Symbol]
+) -> dict[Symbol, Expr]:
+    """Return the renaming backwards. A name of ours that they use for something else gets a prime."""
+    primed = {m: Symbol(f"{m.name}'", m.sizes) for m in ours if m in theirs}
+    return {**primed, **{m: sign * name for name, (m, sign) in renaming.items()}}
 
 
 def best_renaming(

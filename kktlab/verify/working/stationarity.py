@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -10,22 +9,18 @@ from kktlab.deadline import Deadline
 from kktlab.derive.kkt import KKT
 from kktlab.derive.lagrangian import Lagrangian
 from kktlab.document import Inline, say
-from kktlab.model.calculus import derivative
 from kktlab.model.expr import Symbol
 from kktlab.model.functions import domain
-from kktlab.model.lifting import degree
-from kktlab.model.statement import SIGNS, Constraint, Relation
-from kktlab.model.values import At, exact
-from kktlab.verify.rounding import FAILURES
+from kktlab.model.statement import Constraint
 from kktlab.verify.verdict import Code, Finding
-from kktlab.verify.working.examples import Instance, instances, symbols_in
+from kktlab.verify.working.examples import counterexample
 from kktlab.verify.working.forms import (
     Condition,
     Renaming,
     best_renaming,
     contrast,
     follows,
-    negation,
+    in_their_names,
     substitution,
 )
 from kktlab.verify.working.signs import declared_negative, on_signs
@@ -76,9 +71,7 @@ def check_stationarity(lagrangian: Lagrangian, text: str, deadline: Deadline) ->
     truth, transcript, renaming = _best_reading(truths, readings)
     priced = {p.multiplier: p for p in truth.lagrangian.priced}
     # From here on the problem's multipliers take the student's names and signs.
-    taken = {m for m in priced if m in transcript.multipliers}
-    back = {m: Symbol(f"{m.name}'", m.sizes) for m in taken}
-    back |= {m: sign * name for name, (m, sign) in renaming.items()}  # type: ignore[misc]
+    back = in_their_names(renaming, transcript.multipliers, list(priced))
 
     def as_theirs(condition: Condition) -> Condition:
         return Condition.of(condition.constraint.map(lambda expr: expr.replace(back)))
@@ -91,7 +84,9 @@ def check_stationarity(lagrangian: Lagrangian, text: str, deadline: Deadline) ->
         [*transcript.multipliers, *(s for m in priced for s in back.get(m, m).symbols)],
         deadline,
     )
-    yield from comparison.findings()
+    if findings := list(comparison.findings()):
+        yield from findings
+        return
     roles = {name: (priced[m], sign) for name, (m, sign) in renaming.items()}
     yield from on_signs(truth.lagrangian, roles, declared_negative(transcript.relations))
     if truth is not truths[0] and bare.implicit_bounds:
@@ -149,7 +144,10 @@ class _Comparison:
             key=lambda pair: condition.distance(pair[1]),
         )
         words, cure = contrast(
-            self.lagrangian, condition.form, nearest.form * nearest.scale_to(condition)
+            self.lagrangian,
+            condition.form,
+            nearest.form * nearest.scale_to(condition),
+            condition.extent,
         )
         if condition.kind != nearest.kind and condition.distance(nearest) == 1:
             words, cure = "Check whether it is an equation, and for which indices.", ""
@@ -177,34 +175,8 @@ class _Comparison:
     def _example(
         self, system: list[Constraint], chief: Constraint | None, other: Constraint
     ) -> Inline | None:
-        """Return numbers at which the system holds and `other` fails."""
-        for instance in instances(self.lagrangian.statement, self.multipliers):
-            holding, failing = instance.rows(system), instance.rows([other])
-            clauses = [*holding, tuple(map(negation, failing))]
-            try:
-                at = instance.satisfying(clauses, self.deadline)
-            except FAILURES:  # Z3 knows no logarithms: be content if the chief equation holds
-                holding = instance.rows([chief] if chief else system)
-                at = _by_trial(instance, holding, failing)
-            if at is not None:
-                return instance.described(at, symbols_in([*holding, *failing]))
-        return None
-
-
-def _by_trial(instance: Instance, holding: list[Relation], failing: list[Relation]) -> At | None:
-    """Try simple numbers, solving the equations for unknowns in which they are all linear."""
-    symbols = symbols_in([*holding, *failing])
-    linear: list[Symbol] = []
-    for s in symbols:
-        if all(degree(r.gap, frozenset([*linear, s])) <= 1 for r in holding):
-            linear.append(s)
-    for values in instance.points(symbols):
-        with suppress(*FAILURES):
-            at = At(values)
-            columns = [[at(derivative(r.gap, s)) for r in holding] for s in linear]
-            step = exact.combination(columns, [-at(r.gap) for r in holding])
-            if step is not None and all(0 in SIGNS[r.op] for r in holding):
-                at = At(values | {s: values[s] + d for s, d in zip(linear, step, strict=True)})
-                if not all(map(at.holds, failing)):
-                    return at
-    return None
+        statement = self.lagrangian.statement
+        defined = [statement.objective]
+        return counterexample(
+            statement, self.multipliers, system, other, defined, self.deadline, chief
+        )

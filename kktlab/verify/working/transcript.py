@@ -1,7 +1,7 @@
 """Reading working in which the multipliers have the student's names, and so unknown sizes."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, product
 
@@ -45,16 +45,17 @@ def without_name(text: str) -> str:
     return re.sub(r"^\s*(?:\\math\w+ ?)?\{?\\?[^\W\d]\w*\}?\s*(?:\([^()]*\))?\s*:?=", "", text)
 
 
-def transcripts(lagrangian: Lagrangian, formula: str, relations: str) -> list[Transcript]:
+def transcripts(
+    lagrangian: Lagrangian, formula: str, relations: str, multipliers: Sequence[Symbol] = ()
+) -> list[Transcript]:
     """Return every reading of the texts: one for each workable choice of the new names' sizes."""
     statement = lagrangian.statement
     nodes = (node for expr in statement.expressions() for node in expr.walk())
     data = {Symbol(n.name, n.shape): n for n in nodes if isinstance(n, Array) and n.name}
     known = [*statement.variables, *statement.parameters, *data]
+    ours = [*multipliers, *(p.multiplier for p in lagrangian.priced)]
     found, errors = [], []
-    for arrays in islice(
-        _array_choices(lagrangian, f"{formula} {relations}", known), _MOST_READINGS
-    ):
+    for arrays in islice(_array_choices(ours, f"{formula} {relations}", known), _MOST_READINGS):
         symbols = [*known, *arrays]
         try:
             expr = read_expression(formula, symbols, new_names=True) if formula else ZERO
@@ -80,10 +81,10 @@ def _transcript(
 
 
 def _array_choices(
-    lagrangian: Lagrangian, text: str, known: Iterable[Symbol]
+    ours: Iterable[Symbol], text: str, known: Iterable[Symbol]
 ) -> Iterator[list[Symbol]]:
     """Yield ways to give the new letters the sizes of the problem's multipliers."""
-    own = {canonical(p.multiplier.name): p.multiplier.shape for p in lagrangian.priced}
+    own = {canonical(m.name): m.shape for m in ours}
     shapes = list(dict.fromkeys(own.values()))
     if not any(shapes):
         yield []
