@@ -25,7 +25,9 @@ def decode(raw: bytes, source: str) -> str:
 
     # Mathematics looks like noise to the library's measure of mess, so that measure is off.
     encodings = ["utf_8", "utf_16", "utf_32", "cp1252"]
-    match = from_bytes(raw, cp_isolation=encodings, threshold=float("inf")).best()
+    matches = from_bytes(raw, cp_isolation=encodings, threshold=float("inf"))
+    # Its favourite can turn a minus sign into "âˆ’". Bytes that are valid UTF-8 are UTF-8.
+    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     if match is None:
         raise DataError(f"{source} is not text in a known encoding. Save it as UTF-8.")
     return str(match)
