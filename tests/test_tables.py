@@ -56,6 +56,12 @@ def test_punctuation_inside_cells_does_not_pass_for_the_separator(text, rows):
     assert table_from(text.encode(), "t").rows == rows
 
 
+@pytest.mark.parametrize("cell", ["−2", "λ = ½", "x² ≤ 1", "£5", "é", "’", "数据"])
+def test_utf_8_is_never_taken_for_another_encoding(cell):
+    for rows in ([["a", cell]], [["size", "price"], *[["1.5", "red"]] * 4, [cell, "no"]]):
+        assert table_from("\n".join(map(",".join, rows)).encode(), "t").rows == rows
+
+
 def test_rows_keep_their_lines_and_lengths():
     table = table_from(b'Title\n\na,b,c\n"two\nlines",2\n1,2,3,4\n', "t.csv")
     assert (table.title, table.lines, table.lengths) == ([["Title"]], [3, 4, 6], [3, 2, 4])

@@ -28,7 +28,7 @@ _KERNEL_NAMES = {"gaussian": "rbf", "polynomial": "poly"}
 _FILES = "A CSV, TSV, space-separated, xlsx or LIBSVM file, gzipped or not."
 _PCA = "Keep this many principal components, or this share of the variance"
 
-Data = Annotated[Path | None, typer.Argument(metavar="[DATA]", help=f"{_FILES} With none, Wine.")]
+Data = Annotated[Path | None, typer.Argument(metavar="DATA", help=f"{_FILES} With none, Wine.")]
 Label = Annotated[
     str | None, _option("COLUMN", "The class: a name, a number from 1, first or last.", "--label")
 ]

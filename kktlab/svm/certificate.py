@@ -19,13 +19,12 @@ from kktlab.svm.arrays import Array
 _LARGEST_TESTED = 4000
 _CONDITIONS = {
     "stationarity": Math("Σλᵢyᵢ = 0", r"\sum_i \lambda_i y_i = 0"),
-    "primal_feasibility": Math(
-        "yᵢf(xᵢ) ≥ 1 − ξᵢ, ξᵢ ≥ 0", r"y_i f(x_i) \ge 1 - \xi_i,\ \xi_i \ge 0"
+    "primal_feasibility": Math("yᵢfᵢ ≥ 1 − ξᵢ, ξᵢ ≥ 0", r"y_i f_i \ge 1 - \xi_i,\ \xi_i \ge 0"),
+    "dual_feasibility": Math(
+        "λᵢ ≥ 0, μᵢ = C − λᵢ ≥ 0", r"\lambda_i \ge 0,\ \mu_i = C - \lambda_i \ge 0"
     ),
-    "dual_feasibility": Math("0 ≤ λᵢ ≤ C", r"0 \le \lambda_i \le C"),
     "slackness": Math(
-        "λᵢ(yᵢf(xᵢ) − 1 + ξᵢ) = 0, (C − λᵢ)ξᵢ = 0",
-        r"\lambda_i (y_i f(x_i) - 1 + \xi_i) = 0,\ (C - \lambda_i) \xi_i = 0",
+        "λᵢ(yᵢfᵢ − 1 + ξᵢ) = μᵢξᵢ = 0", r"\lambda_i (y_i f_i - 1 + \xi_i) = \mu_i \xi_i = 0"
     ),
 }
 
@@ -64,7 +63,7 @@ class Certificate(Explained):
 
     @property
     def verdict(self) -> Sentence:
-        tolerance = f"{self.tolerance:.0e}"
+        tolerance = f"{self.tolerance:.1e}".replace(".0e", "e")
         if not self.is_kkt_point:
             words = "This is not a solution: the KKT conditions fail by {}, more than {}."
             return say(words, f"{self.error:.1e}", tolerance)
@@ -88,7 +87,7 @@ class Certificate(Explained):
             ("gap", f"{self.duality_gap:.1e}"),
         )
         return (
-            Section("KKT", (Table(residuals, ("condition", "", "residual")),)),
+            Section("KKT", (Table(residuals, ("", "with fᵢ = f(xᵢ)", "residual")),)),
             Section("Objective", (Table(objectives),)),
         )
 

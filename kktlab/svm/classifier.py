@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 from scipy import sparse
 
-from kktlab.svm.arrays import Array, Points, in_quickest_form
+from kktlab.svm.arrays import Array, Points, in_quickest_form, middle, moved
 from kktlab.svm.gram import expansion
 from kktlab.svm.kernels import Kernel, lifted
 from kktlab.svm.threads import own_threads, spread
@@ -47,9 +47,9 @@ class Classifier:
     @cached_property
     def _centred(self) -> tuple[Points, Array | float]:
         """The support vectors, and an origin among them if the kernel allows one."""
-        Z = in_quickest_form(self.support_vectors)
-        centre = isinstance(Z, np.ndarray) and len(Z) and self.kernel and self.kernel.ignores_shifts
-        return Z, Z.mean(axis=0) if centre else 0.0
+        kernel, n = self.kernel, self.counts.sum()
+        Z = in_quickest_form(self.support_vectors, bool(kernel and kernel.name == "linear"))
+        return Z, middle(Z, np.ones(n) / n) if kernel and kernel.ignores_shifts else 0.0
 
     @cached_property
     def normals(self) -> Array:
@@ -57,8 +57,7 @@ class Classifier:
         Z, origin = self._centred
         w = np.zeros((len(self.pairs), Z.shape[1]))
         for own, pairs in self._classes:
-            points = Z[own] - origin if isinstance(Z, np.ndarray) else Z[own]
-            w[pairs] += self.coefficients[:, own] @ points
+            w[pairs] += self.coefficients[:, own] @ moved(Z[own], origin)
         return w
 
     def values(self, X: Points) -> Array:
@@ -80,37 +79,38 @@ class Classifier:
         return self._in_batches(X, score)
 
     def _in_batches(self, X: Points, then: Callable[[Array], Array]) -> Array:
+        """Return `then` of the values, which are never all held at once."""
         evaluate = self._evaluator()
-        n = X.shape[0]
         with own_threads():
-            batches = range(0, max(n, 1), _BATCH)
-            return np.concatenate(spread(lambda i: then(evaluate(X[i : i + _BATCH])), batches))
+            starts = range(0, X.shape[0], _BATCH)
+            return np.concatenate(spread(lambda i: then(evaluate(X[i : i + _BATCH])), starts))
 
     def _evaluator(self) -> Callable[[Points], Array]:
         kernel = self.kernel
-        if kernel and kernel.name == "linear":
-            w = self.normals.T
+        if kernel is None:
+            return lambda K: self._summed(lambda own, beta: K[:, own] @ beta, len(K))
+        if kernel.name == "linear":
+            w = np.ascontiguousarray(self.normals.T)
             return lambda X: X @ w + self.intercepts
         Z, origin = self._centred
-        centres = lifted(Z, origin) if kernel else None
+        centres = lifted(Z, origin)
 
         def evaluate(X: Points) -> Array:
-            if kernel and isinstance(Z, np.ndarray):
-                X = lifted(X if isinstance(X, np.ndarray) else X.toarray(), origin)
-            elif kernel:
-                X = lifted(sparse.csr_array(X))
-            values = np.repeat(self.intercepts[:, None], X.shape[0], axis=1)
-            for own, pairs in self._classes:
-                beta = self.coefficients[:, own].T
-                share = (
-                    X[:, own] @ beta
-                    if centres is None or not kernel
-                    else expansion(kernel, X, centres[own], beta)
-                )
-                values[pairs] += share.T
-            return values.T
+            if sparse.issparse(X) != sparse.issparse(Z):
+                X = X.toarray() if sparse.issparse(X) else sparse.csr_array(X)
+            U = lifted(X, origin)
+            return self._summed(
+                lambda own, beta: expansion(kernel, U, centres[own], beta), X.shape[0]
+            )
 
         return evaluate
+
+    def _summed(self, share: Callable[[slice, Array], Array], n: int) -> Array:
+        """Add up f from the share of each class's support vectors, given their places and β."""
+        values = np.repeat(self.intercepts[:, None], n, axis=1)
+        for own, pairs in self._classes:
+            values[pairs] += share(own, self.coefficients[:, own].T).T
+        return values.T
 
 
 def count_votes(values: Array, k: int) -> Array:

@@ -11,7 +11,7 @@ from joblib import Parallel, delayed, effective_n_jobs
 from scipy import sparse
 
 from kktlab.errors import DataError
-from kktlab.svm.arrays import Array, Points, in_quickest_form
+from kktlab.svm.arrays import Array, Points
 from kktlab.svm.classifier import count_votes
 from kktlab.svm.data.dataset import Dataset
 from kktlab.svm.data.preprocessing import Preprocessing
@@ -103,9 +103,7 @@ def cross_predict(
 def _prepared(known: Dataset, new: Dataset, preprocessing: Preprocessing) -> Points:
     """Return the training rows, with the held-out rows below them."""
     parts = [preprocessing.apply(known), preprocessing.apply(new)]
-    return in_quickest_form(
-        sparse.vstack(parts, "csr") if sparse.issparse(parts[0]) else np.vstack(parts)
-    )
+    return sparse.vstack(parts, "csr") if sparse.issparse(parts[0]) else np.vstack(parts)
 
 
 def _predict(
@@ -124,7 +122,7 @@ def _predict(
         y = np.where(classes[rows] == first, 1.0, -1.0)
         path = solve_path(gram.among(rows), y, weights[rows], Cs)
         betas, intercepts, fine = map(np.array, zip(*path, strict=True))
-        support = betas.any(axis=0).nonzero()[0]  # one pass over the kernel serves every C
+        support = np.flatnonzero(betas.any(axis=0))  # one pass over the kernel serves every C
         values[:, :, p] = (gram.times(betas[:, support].T, rows[support], held_out) + intercepts).T
         converged &= fine
     return present[count_votes(values, len(present)).argmax(axis=-1)], converged

@@ -10,9 +10,8 @@ from sklearn.exceptions import ConvergenceWarning, NotFittedError
 
 from kktlab.errors import DataError
 from kktlab.svm import validation
-from kktlab.svm.arrays import Array, Points
+from kktlab.svm.arrays import Array, Points, pick
 from kktlab.svm.certificate import Certificate, passes_as_semidefinite
-from kktlab.svm.gram import pick
 from kktlab.svm.kernels import Kernel
 from kktlab.svm.solver.binary import Settings
 from kktlab.svm.training import Training, default_gamma, train

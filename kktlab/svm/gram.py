@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kktlab.svm.arrays import Array, Points
-from kktlab.svm.kernels import Kernel, lifted, squared_norms
+from kktlab.svm.arrays import Array, Points, inner_products, moved, pick, squared_norms
+from kktlab.svm.kernels import Kernel, lifted
 from kktlab.svm.threads import spread
 
 _TILE = 2**17  # entries: few enough to stay in the processor's cache from one pass to the next
@@ -68,8 +68,7 @@ class LinearGram:
         return self
 
     def whole(self) -> Array:
-        K = self.points @ self.points.T
-        return np.asarray(K if isinstance(K, np.ndarray) else K.toarray())
+        return inner_products(self.points, self.points)
 
     def times(self, weights: Array, columns: Array, rows: Array | None = None) -> Array:
         w = pick(self.points, columns).T @ weights
@@ -108,13 +107,13 @@ Gram = KernelGram | LinearGram | StoredGram
 
 
 def gram_of(kernel: Kernel, X: Points, origin: Array | float = 0.0) -> Gram:
-    """Return the Gram matrix of the rows of X. Dense points are measured from `origin`."""
-    dense = isinstance(X, np.ndarray)
+    """Return the Gram matrix of the rows of X, measured from `origin`."""
     if kernel.name == "linear":
-        points = X - origin if dense else X
+        points = moved(X, origin)
         return LinearGram(points, np.sqrt(squared_norms(points)))
     U = lifted(X, origin)
-    return KernelGram(kernel, U, kernel.magnitudes(U[:, -2] if dense else squared_norms(X)))
+    norms = U[:, -2] if isinstance(U, np.ndarray) else U[:, [-2]].toarray().ravel()
+    return KernelGram(kernel, U, kernel.magnitudes(norms))
 
 
 def expansion(kernel: Kernel, U: Points, centres: Points, weights: Array) -> Array:
@@ -130,11 +129,6 @@ def expansion(kernel: Kernel, U: Points, centres: Points, weights: Array) -> Arr
 
     spread(add_up, _bands(len(total), _tile(U) // min(len(weights) + 1, _TILE_WIDTH)))
     return total
-
-
-def pick(X: Points, rows: Array) -> Points:
-    """Return X[rows], the quick way."""
-    return X.take(rows, axis=0) if isinstance(X, np.ndarray) else X[rows]
 
 
 def _tile(U: Points) -> int:

@@ -17,13 +17,13 @@ _ACROSS = 4
 
 def draw_grid(tuning: "Tuning", figure: Figure | None = None) -> Figure:
     panels, scores = tuning.panels, 100 * tuning.scores
-    across = min(len(panels), _ACROSS)
+    across = min(len(panels) // len({trial.pca for trial in tuning.trials}), _ACROSS)
     down = -(-len(panels) // across)
     tallest = max(map(len, panels.values()))
     if figure is None:
         from matplotlib import pyplot
 
-        size = max(across * (_CELL * len(tuning.Cs) + 1), 4.5), down * (_CELL * tallest + 1) + 0.5
+        size = max(across * (_CELL * len(tuning.Cs) + 1), 4.5), down * (_CELL * tallest + 1.1) + 0.5
         figure = pyplot.figure(figsize=size, layout="constrained")
     # A few hopeless settings would otherwise leave all the good ones the same colour.
     high = np.nanmax(scores)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from kktlab.svm.arrays import Array, Points
+from kktlab.svm.arrays import Array, Points, inner_products, moved, squared_norms
 
 
 def _power(t: Array, degree: int) -> Array:
@@ -91,8 +91,7 @@ class Kernel:
 
     def entries(self, U: Points, V: Points) -> Array:
         """Return the kernel values between lifted points and partners."""
-        t = U @ V.T
-        return self.family.link(t if isinstance(t, np.ndarray) else t.toarray(), self.degree)
+        return self.family.link(inner_products(U, V), self.degree)
 
     def magnitudes(self, squared_norms: Array) -> Array:
         """Return m such that rounding disturbs K(xᵢ, xⱼ) by about mᵢmⱼ machine epsilons."""
@@ -110,18 +109,13 @@ class Kernel:
 
 
 def lifted(X: Points, origin: Array | float = 0.0) -> Points:
-    """Return the rows u(x) = (x, ‖x‖², 1). Dense points are measured from `origin`."""
+    """Return the rows u(x) = (x, ‖x‖², 1). Each x is measured from `origin`."""
     n, d = X.shape
     if not isinstance(X, np.ndarray):
+        X = moved(X, origin)
         last = np.column_stack([squared_norms(X), np.ones(n)])
         return sparse.hstack([sparse.csr_array(X), sparse.csr_array(last)], "csr")
     U = np.empty((n, d + 2))
     U[:, d] = squared_norms(np.subtract(X, origin, out=U[:, :d]))
     U[:, d + 1] = 1
     return U
-
-
-def squared_norms(X: Points) -> Array:
-    if isinstance(X, np.ndarray):
-        return np.asarray(np.einsum("ij,ij->i", X, X))
-    return np.asarray(X.multiply(X).sum(axis=1)).ravel()

@@ -6,11 +6,11 @@ from itertools import combinations
 import numpy as np
 
 from kktlab.errors import DataError
-from kktlab.svm.arrays import Array, Points, in_quickest_form
+from kktlab.svm.arrays import Array, Points, in_quickest_form, middle, pick, squared_norms
 from kktlab.svm.certificate import Certificate, certify, combined
 from kktlab.svm.classifier import Classifier
-from kktlab.svm.gram import Gram, LinearGram, StoredGram, gram_of, pick
-from kktlab.svm.kernels import Kernel, squared_norms
+from kktlab.svm.gram import Gram, LinearGram, StoredGram, gram_of
+from kktlab.svm.kernels import Kernel
 from kktlab.svm.solver.binary import FEW_POINTS, Settings
 from kktlab.svm.solver.hard_margin import solve_any
 from kktlab.svm.threads import own_threads, spread
@@ -106,10 +106,9 @@ def centred_gram(kernel: Kernel, X: Points, used: Array) -> tuple[Gram, Array | 
 
     Far from the origin, the differences between points would drown in their inner products.
     """
-    X = in_quickest_form(X)
-    movable = kernel.ignores_shifts and isinstance(X, np.ndarray)
+    X, shares = in_quickest_form(X, kernel.name == "linear"), used / np.count_nonzero(used)
     with np.errstate(over="ignore", invalid="ignore"):
-        origin = (used / np.count_nonzero(used)) @ X if movable else None
+        origin = middle(X, shares) if kernel.ignores_shifts else None
         gram = gram_of(kernel, X, 0.0 if origin is None else origin)
     if not gram.magnitudes.max() < 1e70:
         raise DataError("The kernel's values are too large for float64. Scale the features.")
@@ -119,7 +118,7 @@ def centred_gram(kernel: Kernel, X: Points, used: Array) -> tuple[Gram, Array | 
 def _train_pair(gram: Gram, first: Array, second: Array, C: Array, settings: Settings) -> Pair:
     side = np.zeros(len(C))
     side[first], side[second] = 1, -1
-    rows = side.nonzero()[0]
+    rows = np.flatnonzero(side)
     y, C = side[rows], C[rows]
     found = solve_any(gram if len(rows) == len(side) else gram.among(rows), y, C, settings, rows)
     soft = np.isfinite(C)
@@ -147,7 +146,7 @@ def _gather(pairs: list[Pair], classes: Array, k: int) -> tuple[Array, Array, Ar
     table = np.zeros((k - 1, len(classes)))
     for (first, second), pair in zip(combinations(range(k), 2), pairs, strict=True):
         table[np.where(pair.beta > 0, second - 1, first), pair.rows] += pair.beta
-    support = table.any(axis=0).nonzero()[0]
+    support = np.flatnonzero(table.any(axis=0))
     support = support[np.argsort(classes[support], kind="stable")]
     return support, np.bincount(classes[support], minlength=k), table[:, support]
 

@@ -69,7 +69,7 @@ def _text(cell: Any) -> str:
         return str(value).removesuffix(" 00:00:00")
     if isinstance(value, int) and re.fullmatch("0+", cell.number_format):
         return str(value).zfill(len(cell.number_format))  # the sheet shows 7 as 007
-    return str(value)
+    return f"{value:.15g}" if isinstance(value, float) else str(value)  # the digits Excel keeps
 
 
 def write_workbook(path: Path, rows: Iterable[Sequence[str | float]]) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from unicodedata import normalize
 
 import numpy as np
 
@@ -100,18 +101,19 @@ def _number(cell: str, mark: str | None) -> float:
 
 
 def folded(cell: str) -> str:
-    """Return one spelling for all that mean the same: "Yes" and "yes ", or "+1" and "1.0".
+    """Return one spelling for all that mean the same: "Yes." and "yes ", or "+1" and "1.0".
 
     Single letters keep their case, as "a" and "A" may well be different classes.
 
     >>> [folded(cell) for cell in ("Yes ", "+1.0", "A", "n/a")]
     ['yes', '1', 'A', '?']
     """
-    cell = " ".join(cell.split())
+    cell = " ".join(normalize("NFKC", cell).split())
     if cell.lower() in _GAPS:
         return MISSING
     if whole := re.fullmatch(r"\+?(-?)0*(\d+?)([.,]0?0?|\.0+)?", cell.replace("−", "-")):
         return whole[1] + whole[2]
+    cell = cell.removesuffix(".") or cell
     return cell.casefold() if len(cell) > 1 else cell
 
 
@@ -121,10 +123,10 @@ def categories(cells: Sequence[str]) -> Array:
 
 
 def labels(cells: Sequence[str]) -> Array:
-    """Return the cells with each class spelt one way: a word as it most often is."""
+    """Return the cells with each class spelt one way: as it most often is."""
     counts, usual = Counter(cells), {MISSING: MISSING}
     for cell, _ in counts.most_common():
-        usual.setdefault(folded(cell), folded(cell) if looks_numeric(cell) else cell.strip())
+        usual.setdefault(folded(cell), cell.strip())
     spelling = {cell: usual[folded(cell)] for cell in counts}
     return np.array([spelling[cell] for cell in cells], dtype=object)
 
@@ -132,7 +134,7 @@ def labels(cells: Sequence[str]) -> Array:
 def numbered(labels: Array) -> tuple[list[str], Array]:
     """Return the distinct labels in their natural order, and each row's place in that order."""
     names = sorted(set(labels.tolist()))
-    if all(isinstance(name, str) and re.fullmatch(r"-?\d+", name) for name in names):
-        names.sort(key=float)
+    if all(isinstance(name, str) and re.fullmatch(r"-?\d+", folded(name)) for name in names):
+        names.sort(key=lambda name: float(folded(name)))
     place = {name: i for i, name in enumerate(names)}
     return [str(name) for name in names], np.array([place[label] for label in labels.tolist()])

@@ -90,6 +90,10 @@ def read_dataset(
     if groups is not None and grouping is not None:
         count, title = len(set(groups)), columns.title(grouping)
         notes.append(say("Each of the {} groups in {} stays within one fold.", count, title))
+    if layout.categorical:
+        names = (columns.names[j] or j + 1 for j in layout.categorical[:20])
+        more = " and others" * (len(layout.categorical) > 20)
+        notes.append(say("Columns read as categories: {}{}.", listing(names), more))
     if unused:
         notes.append(say("Left out: {}.", listing(map(columns.title, unused))))
     if table.title:

@@ -26,7 +26,7 @@ def parse(text: str, source: str) -> tuple[Points, Array, list[int]]:
 
     >>> X, labels, lines = parse("+1 1:0.5 3:2  # a remark\\n\\n-1 2:7", "data")
     >>> X.toarray().tolist(), labels.tolist(), lines
-    ([[0.0, 0.5, 0.0, 2.0], [0.0, 0.0, 7.0, 0.0]], ['1', '-1'], [1, 3])
+    ([[0.0, 0.5, 0.0, 2.0], [0.0, 0.0, 7.0, 0.0]], ['+1', '-1'], [1, 3])
     """
     labels, lines, starts = [], [], [0]
     indices: list[int] = []

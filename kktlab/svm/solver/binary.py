@@ -1,7 +1,7 @@
 """Solve one two-class problem: get near the answer by a fast method, then finish in float64.
 
     few points                a guess, or a few steps of SMO in NumPy (plain_smo.py)
-    linear, few features      an interior-point method on the primal (interior.py)
+    linear, dense, not easy   an interior-point method on the primal (interior.py)
     linear, sparse            coordinate ascent on the dual (coordinate.py)
     anything else             SMO in float32 (smo.py) on working sets (decomposition.py)
 
@@ -15,7 +15,7 @@ from math import isqrt
 
 import numpy as np
 
-from kktlab.svm.arrays import Array
+from kktlab.svm.arrays import Array, Points
 from kktlab.svm.gram import Gram, LinearGram
 from kktlab.svm.solver.dual import Budget, Dual
 from kktlab.svm.solver.interior import solve_primal
@@ -27,6 +27,8 @@ FEW_FEATURES = 600
 ROUGH_TOL = 1e-3
 _WORST_ROUNDING = 1e-4  # if float64 cannot do better than this, the fit has not converged
 _CHEAP_TO_FACTORISE = 600
+_WORTH_A_TRY = 2500  # points, for SMO on a linear problem
+_NEAR_ENOUGH = 0.2  # a violation that Newton's method mends quickly
 _FINISHES = 5
 
 
@@ -103,22 +105,29 @@ def _borderline(K: Array, y: Array) -> Array:
 
 def _get_near(gram: Gram, y: Array, dual: Dual, settings: Settings, budget: Budget) -> None:
     tol = 0.8 * max(settings.tol, ROUGH_TOL)  # leave room for rounding
-    if isinstance(gram, LinearGram):
-        X, dense = gram.points, isinstance(gram.points, np.ndarray)
-        narrow = dense and X.shape[1] <= min(FEW_FEATURES, len(y) // 2)
-        if settings.solver == "primal" or (settings.solver == "auto" and narrow):
-            solve_primal(X if dense else X.toarray(), y, dual, budget)
-            return
-        if not dense:
+    X: Points = gram.points
+    n, dense = len(y), isinstance(X, np.ndarray)
+    linear = isinstance(gram, LinearGram)
+    narrow = linear and settings.solver == "auto" and X.shape[1] <= min(FEW_FEATURES, n // 2)
+    primal = settings.solver == "primal" or (narrow and dense and n > _WORTH_A_TRY)
+    if not primal:
+        # The dual methods are quickest on easy problems. If the primal is at hand, be impatient.
+        effort = (
+            Budget(min(budget.left, n * (3 if dense else 150)), budget.rounds) if narrow else budget
+        )
+        if linear and not dense:
             from kktlab.svm.solver.coordinate import coordinate_ascent
 
-            coordinate_ascent(gram, y, dual, tol, budget)
-            return
-    from kktlab.svm.solver.decomposition import Decomposition
+            coordinate_ascent(gram, y, dual, tol, effort)
+        elif fits_float32(gram):
+            from kktlab.svm.solver.decomposition import Decomposition
 
-    if fits_float32(gram):
-        rough = Decomposition(_roughly, 1024, 0.2, settings.largest_working_set, budget)
-        rough.solve(gram.rough(), dual, tol)
+            rough = Decomposition(_roughly, 1024, 0.2, settings.largest_working_set, effort)
+            rough.solve(gram.rough(), dual, tol)
+        budget.spent += effort.spent if narrow else 0
+        primal = narrow and budget.left > 0 and dual.violation() > _NEAR_ENOUGH
+    if primal:
+        solve_primal(X if dense else X.toarray(), y, dual, budget)
 
 
 def _finish(gram: Gram, y: Array, dual: Dual, settings: Settings, budget: Budget) -> None:

@@ -10,17 +10,18 @@ whose multiplier is the intercept b. After each sweep the method of multipliers 
 
 import numpy as np
 
-from kktlab.svm.arrays import Array
-from kktlab.svm.gram import LinearGram
+from kktlab.svm.arrays import Array, Points
+from kktlab.svm.gram import Gram
 from kktlab.svm.solver.compiled import compiled
 from kktlab.svm.solver.dual import Budget, Dual
 
 _MOST_SWEEPS = 1000
 
 
-def coordinate_ascent(gram: LinearGram, y: Array, dual: Dual, tol: float, budget: Budget) -> None:
+def coordinate_ascent(gram: Gram, y: Array, dual: Dual, tol: float, budget: Budget) -> None:
     """Bring `dual` to a violation of about `tol`, or as near as a bounded effort can."""
-    X, norms = gram.points, gram.magnitudes**2
+    X: Points = gram.points
+    norms = gram.magnitudes**2
     limit = min(_MOST_SWEEPS * len(y), budget.left)
     w = X.T @ dual.beta
     budget.spent += _sweeps(

@@ -1,7 +1,7 @@
 """Rows of a working set's Gram matrix, in float32, computed when SMO first asks for them.
 
-SMO touches few of the rows, so this saves most of the matrix. It is done for the two kernels
-that large fits use, on dense data. For any other, SMO is handed every row at the start.
+SMO touches few of the rows, so this saves most of the matrix. It is done for the linear,
+polynomial and Gaussian kernels on dense data. Otherwise SMO is handed every row at the start.
 """
 
 from typing import NamedTuple
@@ -10,7 +10,7 @@ import numpy as np
 from numpy import float32, int32
 
 from kktlab.svm.arrays import Array
-from kktlab.svm.gram import Gram, KernelGram
+from kktlab.svm.gram import Gram, KernelGram, LinearGram
 from kktlab.svm.solver.compiled import compiled
 
 _GAUSSIAN = -1  # in place of a polynomial's degree
@@ -37,17 +37,23 @@ def every_row(K: Array) -> Rows:
 def rows_of(gram: Gram, needed: Array) -> Rows:
     """Return the rows of `gram`. Those marked as `needed` are sure to be asked for."""
     U = gram.points
+    if isinstance(gram, LinearGram) and isinstance(U, np.ndarray) and U.shape[1] < len(U):
+        U = U.astype(float32, order="C")
+        return _on_demand(U, U, 1)
     dense = isinstance(U, np.ndarray) and U.dtype == float32
     if not (isinstance(gram, KernelGram) and dense and gram.kernel.name in ("rbf", "poly")):
         return every_row(gram.whole())
     degree = _GAUSSIAN if gram.kernel.name == "rbf" else int(gram.kernel.degree)
-    V = gram.kernel.partners(U)
-    rows = Rows(np.empty((len(U), len(U)), float32), *_no_rows_yet(U, V, degree), V, degree)
+    rows = _on_demand(U, gram.kernel.partners(U), degree)
     if U.shape[1] > _MANY_FEATURES:  # then one matrix product is quicker than a row at a time
         first = needed.nonzero()[0]
         gram.write_rows(first, rows.store)
         rows.place[first], rows.place[-1] = np.arange(len(first)), len(first)
     return rows
+
+
+def _on_demand(U: Array, V: Array, degree: int) -> Rows:
+    return Rows(np.empty((len(U), len(U)), float32), *_no_rows_yet(U, V, degree), V, degree)
 
 
 @compiled
@@ -87,7 +93,7 @@ def _link(t: Array, degree: int) -> None:
     if degree == _GAUSSIAN:
         for k in range(len(t)):
             t[k] = _exp(t[k])
-    else:
+    elif degree != 1:
         base = t.copy()
         t[:] = 1
         for _ in range(degree):
