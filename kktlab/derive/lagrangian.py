@@ -219,12 +219,11 @@ class Lagrangian(Explained):
             if c.ranges or c.relation.left.shape or c.relation.right.shape
         }
         used = stems | {split(c.multiplier)[0] for c in constraints if c.multiplier}
-        needed = {self._letter(c) for c in constraints if not c.multiplier}
+        spare = [s for s in ("mu", *_SPARE_LETTERS) if s not in self.convention.letters]
         names = {}
         for k, c in sorted(arrays.items(), key=lambda item: self._is_implicit(item[1])):
-            others = [s for s in (*self.convention.letters, *_SPARE_LETTERS) if s not in needed]
             numbered = (f"{self._letter(c)}{n}" for n in count(1))
-            options = (s for group in ([self._letter(c), *others], numbered) for s in group)
+            options = (s for group in ([self._letter(c), *spare], numbered) for s in group)
             names[k] = c.multiplier or next(s for s in options if s not in used)
             used.add(names[k])
         return names

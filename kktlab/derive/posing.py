@@ -55,9 +55,11 @@ def _given(statement: Statement) -> Iterator[Inline]:
     declared = (*statement.variables, *statement.parameters)
     sizes = {n for s in declared for size in s.shape for n in size.symbols}
     constrained = {s for c in statement.assumptions for s in c.relation.symbols}
-    shown = [
-        s for s in statement.parameters if s not in sizes and (s.shape or s not in constrained)
-    ]
+    # aᵢ > 0 for i = 1..n says all that there is to say of a.
+    entrywise = {s for c in statement.assumptions if c.ranges for s in c.relation.left.symbols}
+    implied = {s for s in entrywise if len(s.shape) == 1 and s.traits == {Trait.FAMILY}}
+    implied |= sizes | {s for s in constrained if not s.shape and not s.traits}
+    shown = [s for s in statement.parameters if s not in implied]
     families: dict[Range, list[Inline]] = {}
     others: list[Inline] = []
     for s in shown:

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from kktlab.model.arrays import Entry, Range
 from kktlab.model.expr import Expr, Symbol, mul, power
+from kktlab.model.keys import key
 from kktlab.model.lifting import degree
-from kktlab.model.normal import Term, key
+from kktlab.model.normal import Term
 from kktlab.model.statement import Trait
 from kktlab.model.traits import has_trait
 

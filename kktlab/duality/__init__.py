@@ -6,6 +6,6 @@ arguments. `infimum` runs the rules in `separable`, `norms` and `quadratics`, wh
 """
 
 from kktlab.duality.derivation import Derivation
-from kktlab.duality.methods import dualise
+from kktlab.duality.methods import derived_again, dualise
 
-__all__ = ["Derivation", "dualise"]
+__all__ = ["Derivation", "derived_again", "dualise"]

@@ -9,7 +9,24 @@ from functools import partial
 
 from flint import fmpq
 
-from kktlab.model.expr import ONE, ZERO, Add, Call, Expr, Number, Pow, as_expr, call, is_integer
+from kktlab.model.expr import (
+    ONE,
+    ZERO,
+    Add,
+    Call,
+    Expr,
+    Number,
+    Pow,
+    add,
+    as_expr,
+    call,
+    is_integer,
+    mul,
+    power,
+    split_coefficient,
+    terms,
+)
+from kktlab.model.signs import Facts
 
 
 @dataclass(frozen=True)
@@ -98,7 +115,31 @@ def _growing_power(p: fmpq, a: Expr, s: Expr, t: Expr) -> Least:
 
 def _falling_power(p: fmpq, a: Expr, s: Expr, t: Expr) -> Least:
     """For uᵖ with p < 0, and for −uᵖ with 0 < p < 1."""
-    ratio, q = abs(p) * a / s, p / (1 - p)
+    q = 1 / (1 - p)
+    point = (abs(p) * a / s) ** q
     if p < 0:
-        return Least((1 - p) * a * (s / (-p * a)) ** -q, ratio ** (1 / (1 - p)), (s,))
-    return Least((p - 1) * a * ratio**q, ratio ** (1 / (1 - p)), positive=(s,))
+        return Least((1 - p) * a**q * (s / -p) ** (1 - q), point, (s,))
+    return Least((p - 1) * a * (p * a / s) ** (q - 1), point, positive=(s,))
+
+
+def simplest(expr: Expr, facts: Facts) -> Expr:
+    """Simplify what the rules above produce: |u| for u ≥ 0, √(4u), and exp(u + log q)."""
+    expr = expr.map(lambda child: simplest(child, facts))
+    match expr:
+        case Call((u, zero), "max") if zero == ZERO and facts.is_non_negative(u):
+            return u
+        case Call((u,), "abs" | "sign" as name) if not {-1, 1} <= facts.signs(u):
+            return (-1 if -1 in facts.signs(u) else 1) * (u if name == "abs" else ONE)
+        case Call((u,), "exp"):
+            logs = [
+                t
+                for t in terms(u)
+                if isinstance(t, Call) and t.name == "log" and facts.is_positive(t.operands[0])
+            ]
+            rest = add(*(t for t in terms(u) if t not in logs))
+            return mul(*(t.children[0] for t in logs), ONE if rest == ZERO else call("exp", rest))
+        case Pow((base, Number() as n)) if split_coefficient(base)[0] > 0:
+            number, rest = split_coefficient(base)
+            if isinstance(root := power(number, n), Number):
+                return root * power(rest, n)
+    return expr

@@ -8,10 +8,21 @@ from typing import Any
 
 from kktlab.derive.lagrangian import Lagrangian
 from kktlab.derive.posing import joined, posed
-from kktlab.document import Block, Document, Explained, Section, Table, listing, say
+from kktlab.document import (
+    Block,
+    Display,
+    Document,
+    Explained,
+    Inline,
+    Section,
+    Table,
+    listing,
+    say,
+)
 from kktlab.document.text import to_text
 from kktlab.duality.preparation import Setting
 from kktlab.duality.strength import Strength, strength
+from kktlab.duality.working import brief
 from kktlab.model.expr import Expr, Symbol
 from kktlab.model.normal import Form, normal
 from kktlab.model.printing import source
@@ -27,7 +38,7 @@ class Kind(StrEnum):
 class Derivation(Explained):
     """How a dual problem follows from its primal."""
 
-    primal: Statement
+    start: Lagrangian  # of the primal as the user stated it
     kind: Kind
     statement: Statement  # the dual
     lagrangian: Lagrangian  # its statement has any new variables, and lacks the kept constraints
@@ -43,7 +54,17 @@ class Derivation(Explained):
     recovery: Mapping[Symbol, tuple[Constraint, ...]] = field(default_factory=dict)
     provisos: tuple[Constraint, ...] = ()  # on the data
     has_open_edge: bool = False  # g is also finite at some limits of the dual's feasible points
+    asked_to_keep: tuple[int, ...] = ()  # positions among the primal's constraints, from 1
     time_limit: float = 10  # for the solving that `strong_duality` may need
+
+    @property
+    def primal(self) -> Statement:
+        return self.start.statement
+
+    @property
+    def assumes_more(self) -> bool:
+        """Whether the dual holds for less data than the primal is stated for."""
+        return self.statement.assumptions != self.primal.assumptions
 
     @cached_property
     def form(self) -> Form:
@@ -72,47 +93,50 @@ class Derivation(Explained):
 
     def _set_up(self) -> list[Section]:
         problem, lagrangian = self.lagrangian.sections()
-        kept = [replace(c, multiplier=None) for c in self.kept]
         blocks = list(self.notes)
-        if kept:
-            over = listing(joined(kept), last=" and ")
-            blocks.insert(0, say("L is taken over {}, with no multiplier for that.", over))
+        if self.kept:
+            over = listing(joined(list(map(brief, self.kept))), last=" and ")
+            blocks.insert(0, say("L is taken over {}, which has no multiplier.", over))
         if self.provisos:
-            blocks.append(say("What follows holds for {}.", listing(self.provisos, last=" and ")))
+            blocks.append(say("What follows is for {}.", listing(self.provisos, last=" and ")))
         lagrangian = replace(lagrangian, blocks=(*lagrangian.blocks, *blocks))
-        if not self.definitions and not kept:
-            return [replace(problem, title="Primal"), lagrangian]
-        why = say("New variables make L fall into simpler pieces. The problem is equivalent to:")
-        rewritten = Section("Rewritten", (why, *problem.blocks))
-        primal = posed(self.primal, self._labels() if not self.definitions else (), "Primal")
-        return [primal, *([rewritten] if self.definitions else []), lagrangian]
-
-    def _labels(self) -> list[Expr | None]:
-        prices = {p.constraint.multiplier: p.price for p in self.lagrangian.priced}
-        return [prices.get(c.multiplier) if c.multiplier else None for c in self.primal.constraints]
+        if self.lagrangian.statement.variables == self.primal.variables:
+            prices = {p.constraint.multiplier: p.price for p in self.lagrangian.priced}
+            labels = [prices.get(c.multiplier or "") for c in self.primal.constraints]
+            return [
+                posed(self.primal, labels, "Primal")
+                if self.kept
+                else replace(problem, title="Primal"),
+                lagrangian,
+            ]
+        stated = replace(self.lagrangian.statement, parameters=(), assumptions=())
+        stated = replace(stated, constraints=stated.constraints + self.kept)
+        labels = [*(p.price for p in self.lagrangian.priced), *[None] * len(self.kept)]
+        why = say("The same problem, in variables over which L is easier to optimise:")
+        rewritten = Section("Rewritten", (why, *posed(stated, labels).blocks))
+        return [posed(self.primal, title="Primal"), rewritten, lagrangian]
 
     def _function(self) -> tuple[Block, ...]:
         if self.kind == Kind.WOLFE:
-            return (
-                say(
-                    "So this is not the Lagrange dual but Wolfe's: it optimises L over the points where its gradient in the primal variables is 0."
-                ),
+            why = (
+                "So this is not the Lagrange dual but Wolfe's, which optimises L itself over the "
+                "points where its gradient in the primal variables is 0."
             )
+            return (say(why),)
         infinite = "−∞" if self.lagrangian.direction > 0 else "+∞"
         if self.function is None:
-            return (
-                say(
-                    "So the dual function is {} everywhere, and the dual has no feasible point.",
-                    infinite,
-                ),
-            )
-        lines = joined(self.domain)
-        where = say(", where {}", listing(lines, ",  ")) if lines else ""
-        blocks = [say("What is left is the dual function {}{}.", self.function, where)]
+            void = "So the dual function is {} everywhere, and the dual has no feasible point."
+            return (say(void, infinite),)
+        rows: list[tuple[Inline, ...]] = [
+            ("" if k else "where", line) for k, line in enumerate(joined(self.domain))
+        ]
+        blocks: list[Block] = [
+            say("What is left of L is the dual function"),
+            Display(self.function),
+        ]
+        blocks += [Table(tuple(rows))] if rows else []
         if self.primal.sense == "max" and self.lagrangian.direction > 0:
-            blocks.append(
-                say("The dual minimises its negative, so as to bound the original maximum.")
-            )
+            blocks.append(say("The dual minimises its negative, so as to bound the maximum."))
         return tuple(blocks)
 
     def _recovery(self) -> tuple[Block, ...]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from kktlab.algebra.decision import satisfy
 from kktlab.deadline import Deadline, OutOfTime
 from kktlab.document import Inline, listing, say
-from kktlab.duality.working import Condition, Working
+from kktlab.duality.working import Condition, Working, brief
 from kktlab.model.arrays import Range, entry
 from kktlab.model.expr import Expr, Symbol
 from kktlab.model.lifting import Lifting, NotAlgebraic
@@ -21,7 +21,7 @@ _SECONDS_TO_DECIDE = 1.0
 
 @dataclass(frozen=True)
 class Quotient:
-    """The terms of L in `variable` are least at point/(2·weight), and are −size/(4·weight) there."""
+    """The part of L in `variable` is least at point/(2·weight), where it is −size/(4·weight)."""
 
     variable: Symbol
     terms: Form
@@ -38,11 +38,10 @@ class Quotient:
     @staticmethod
     def square(working: Working, s: Form, at: Sequence[Range]) -> Expr:
         """Return s², multiplied out only if it is one term."""
-        s = working.notation.factored(s)
-        if len(s.terms) <= 1:
-            return (s * s).expr
-        gains = sum(term.coefficient > 0 for term in s.terms)
-        return working.notation.bracket(s if 2 * gains >= len(s.terms) else -s, at) ** 2
+        pull = working.notation.factored(-s)
+        if len(pull.terms) <= 1:
+            return (pull * pull).expr
+        return working.notation.bracket(pull.upright(), at) ** 2
 
     @staticmethod
     def entrywise(
@@ -71,7 +70,7 @@ def _settled(working: Working, group: list[Quotient]) -> list[Inline]:
     a, at = group[0].weight, group[0].own
     size = Form.of(t for q in group for t in (q.size * (a.ratio(q.weight) or 1)).terms)
     upright, flat = Condition(a, ">=", at), Condition(a, "=", at)
-    if not size or working.fails(upright):
+    if working.holds(Condition(size, "=", at)) or working.fails(upright):
         needed = working.require([upright])
         value = "" if working.fails(upright) else say("Its best value is then 0.")
         return [say("This is a quadratic. {}", working.unless(needed)), value]
@@ -83,13 +82,13 @@ def _settled(working: Working, group: list[Quotient]) -> list[Inline]:
     ]
     inside = say(
         "If {}, this quadratic is {} at {}, where it is {}.",
-        *(working.written(Condition(a, ">", at)), working.word("least", "greatest")),
+        *(working.said(Condition(a, ">", at)), working.word("least", "greatest")),
         *(listing(points, last=" and "), working.shown(value)),
     )
     level = [Condition(q.slope, "=", q.at) for q in group if q.slope]
     bound = working.word("infimum is −∞", "supremum is +∞")
     depends = any(c.form.symbols & set(working.unknowns) for c in level)
-    is_reached = can_hold(working, [flat, *level])
+    is_reached = not working.facts.is_positive(size) and can_hold(working, [flat, *level])
     if not is_reached or not depends:
         working.require([Condition(a, ">", at)])
         working.remainder += value
@@ -97,7 +96,7 @@ def _settled(working: Working, group: list[Quotient]) -> list[Inline]:
             return [inside, say("Otherwise its {}.", bound)]
         proviso = working.written(Condition(size, ">", at).narrowed())
         working.provisos.append(proviso)
-        return [inside, say("Otherwise its {}, provided that {}.", bound, proviso)]
+        return [inside, say("Otherwise its {}, provided that {}.", bound, brief(proviso))]
     t = working.new_unknown("tsz", tuple(r.stop for r in at))
     member = normal(entry(t, *(r.index - r.start + 1 for r in at)))
     working.require([upright])
@@ -108,9 +107,9 @@ def _settled(working: Working, group: list[Quotient]) -> list[Inline]:
     return [
         inside,
         say(
-            "If {}, it is 0 when {}.",
-            working.written(flat),
-            listing(map(working.written, level), last=" and "),
+            "If {}, it is 0 provided that {}.",
+            working.said(flat),
+            working.said(*level),
         ),
         say(
             "Otherwise its {}. One formula covers both cases: {}, for the least {} with {}.",
@@ -118,7 +117,7 @@ def _settled(working: Working, group: list[Quotient]) -> list[Inline]:
                 bound,
                 working.shown(-member.summed(at)),
                 t,
-                listing(map(working.written, cone), last=" and "),
+                working.said(*cone),
             ),
         ),
     ]

@@ -1,8 +1,9 @@
 """From a Lagrangian to its dual: the ways of finding one, best first."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from kktlab.derive.kkt import KKT
 from kktlab.derive.lagrangian import Lagrangian
@@ -10,15 +11,20 @@ from kktlab.derive.posing import joined
 from kktlab.document import Block, Inline, listing, say
 from kktlab.duality.derivation import Derivation, Kind
 from kktlab.duality.infimum import infimum
-from kktlab.duality.preparation import Setting, chosen, closed, made_convex, weakened
+from kktlab.duality.preparation import (
+    Setting,
+    chosen,
+    closed,
+    made_convex,
+    without_squares,
+    without_strict_bounds,
+)
 from kktlab.duality.reformulation import reformulated
-from kktlab.duality.tidying import tidy_dual
-from kktlab.duality.working import NoClosedForm, Working
-from kktlab.errors import UnsupportedError
-from kktlab.model.arrays import Entry
-from kktlab.model.expansion import has_arrays, scalar
-from kktlab.model.expr import ONE, ZERO, Symbol
-from kktlab.model.normal import Form
+from kktlab.duality.tidying import arranged, tidy_dual
+from kktlab.duality.working import NoClosedForm, brief
+from kktlab.errors import LimitError, UnsupportedError
+from kktlab.model.expansion import has_arrays, scalar, substitute
+from kktlab.model.expr import ONE, ZERO
 from kktlab.model.statement import Constraint, Relation, Statement, difference
 
 
@@ -30,14 +36,22 @@ def dualise(lagrangian: Lagrangian, keep: Iterable[str | int | Constraint] = ())
     # From here on, every constraint that is still in the statement is priced.
     start = Lagrangian(statement, replace(lagrangian.convention, implicit_bounds=False))
     setting = Setting(statement).keeping(kept)
+    positions = tuple(k for k, c in enumerate(statement.constraints, 1) if c in kept)
     stuck: Inline = ""
     for candidate, notes in _settings(setting):
         for method in METHODS:
             try:
-                return method(start, candidate, notes)
+                return replace(method(start, candidate, notes), asked_to_keep=positions)
             except NoClosedForm as error:
                 stuck = stuck or error.variable
     return wolfe_dual(start, stuck)
+
+
+def derived_again(derivation: Derivation, data: Mapping[Any, Any]) -> Derivation:
+    """Return the dual of the primal with data put in, for data that breaks a proviso."""
+    start = derivation.start
+    primal = Lagrangian(substitute(start.statement, data), start.convention)
+    return dualise(primal, derivation.asked_to_keep)
 
 
 def _settings(setting: Setting) -> Iterator[tuple[Setting, tuple[Block, ...]]]:
@@ -45,9 +59,12 @@ def _settings(setting: Setting) -> Iterator[tuple[Setting, tuple[Block, ...]]]:
     yield setting, ()
     whole = replace(setting.statement, constraints=setting.statement.constraints + setting.kept)
     if has_arrays(whole):
-        with suppress(UnsupportedError):  # some size has no value
+        written = None
+        with suppress(UnsupportedError, LimitError):  # a size has no value, or is too large
             kept = scalar(replace(whole, constraints=setting.kept)).constraints
-            yield Setting(scalar(setting.statement), kept), ()
+            written = Setting(scalar(setting.statement), kept)
+        if written:
+            yield written, ()
     if setting.kept:
         note = (
             "No rule gives the optimum of L over the kept constraints, so they get multipliers too."
@@ -57,98 +74,88 @@ def _settings(setting: Setting) -> Iterator[tuple[Setting, tuple[Block, ...]]]:
 
 def by_rules(start: Lagrangian, setting: Setting, notes: tuple[Block, ...]) -> Derivation:
     """Minimise L in closed form."""
-    setting, bounds, assumed = made_convex(closed(setting))
-    original, definitions = setting, ()
-    if setting.is_convex:
-        setting, definitions = reformulated(setting)
-    lagrangian = Lagrangian(setting.statement, start.convention)
+    primal, more = prepared(setting)
+    setting, definitions = reformulated(primal) if primal.is_convex else (primal, ())
+    lagrangian = Lagrangian(closed(setting.statement), start.convention)
     if not lagrangian.priced:
         raise UnsupportedError(
             "There is no constraint to give a multiplier, so the dual is just the optimal value. "
-            "Use solve(), or add a constraint or keep fewer."
+            "Use solve(), or add a constraint, or keep fewer."
         )
     try:
         working = infimum(setting, lagrangian)
     except UnsupportedError:  # indices that cannot be handled at any size
         raise NoClosedForm(setting.statement.variables[0]) from None
-    is_void = any(map(working.fails, working.conditions))
-    function = None if is_void else working.shown(_in_order(working))
-    domain = _constraints(working)
-    tidying = [] if is_void else tidy_dual(working)
-    sense = setting.statement.sense
-    objective = working.notation.scalar(
-        working.notation.factored(
-            _in_order(working, 1 if sense == "min" else -1) * (1 if sense == "min" else -1)
-        )
-    )
-    statement = Statement(
-        "max" if sense == "min" else "min",
-        ZERO if is_void else objective,
-        (Constraint(Relation(ZERO, ">=", ONE)),) if is_void else _constraints(working),
+    is_minimum = setting.statement.sense == "min"
+    dual = Statement(
+        "max" if is_minimum else "min",
+        ZERO,
+        (Constraint(Relation(ZERO, ">=", ONE)),),
         tuple(working.unknowns),
         setting.statement.parameters,
         setting.statement.assumptions,
     )
-    if bounds:
-        kept = listing(joined([replace(c, multiplier=None) for c in bounds]), last=" and ")
-        notes += (say("The problem is convex only where {}, so that is kept out of L.", kept),)
-    if assumed:
-        positive = listing((Relation(p, ">") for p in assumed), last=" and ")
-        notes += (say("Assume {}, which makes the problem convex.", positive),)
-    return Derivation(
-        primal=start.statement,
-        kind=Kind.LAGRANGE,
-        statement=statement,
-        lagrangian=lagrangian,
-        setting=original,
-        kept=setting.kept,
-        definitions=definitions,
-        notes=notes,
-        steps=tuple(working.steps),
+    found = Derivation(
+        start,
+        Kind.LAGRANGE,
+        dual,
+        lagrangian,
+        primal,
+        setting.kept,
+        definitions,
+        notes + more,
+        tuple(working.steps),
+    )
+    if any(map(working.fails, working.conditions)):
+        return found
+    function, domain = working.shown(working.remainder), arranged(working)
+    tidying = tuple(tidy_dual(working))
+    provisos = tuple(dict.fromkeys(working.provisos))
+    dual = replace(
+        dual,
+        objective=working.shown(
+            working.remainder * (working.direction * (1 if is_minimum else -1))
+        ),
+        constraints=arranged(working),
+        variables=tuple(working.unknowns),
+        assumptions=dual.assumptions + provisos,
+    )
+    return replace(
+        found,
+        statement=dual,
         function=function,
         domain=domain,
-        tidying=tuple(tidying),
+        tidying=tidying,
         recovery={x: tuple(formulas) for x, formulas in working.recovery.items()},
-        provisos=tuple(dict.fromkeys(working.provisos)),
+        provisos=provisos,
         has_open_edge=working.has_open_edge,
     )
 
 
-def _in_order(working: Working, sign: int = 0) -> Form:
-    """Return what is left of L, starting with a term that will have no minus before it."""
-    terms = working.remainder.terms
-    first = next((t for t in terms if t.coefficient * (sign or working.direction) > 0), None)
-    return Form(tuple(sorted(terms, key=lambda term: term is not first)))
-
-
-def _constraints(working: Working) -> tuple[Constraint, ...]:
-    """Return the conditions with the plain bounds last, and with 0 ≤ λ next to λ ≤ C."""
-    written = list(map(working.written, working.conditions))
-    found: list[Constraint] = []
-    bounds: dict[Symbol, list[Constraint]] = {}
-    for c in written:
-        left = c.relation.left
-        x = left.base if isinstance(left, Entry) else left
-        is_bound = x in working.unknowns and c.relation.op != "="
-        (bounds.setdefault(x, []) if is_bound else found).append(c)  # type: ignore[arg-type]
-    for x in filter(bounds.__contains__, working.unknowns):
-        group = sorted(bounds[x], key=lambda c: c.relation.op[0] == "<")
-        low, *others = group
-        if others and low.relation.op[0] == ">" and others[0].relation.op[0] == "<":
-            high = others[0]
-            if low.relation.left == high.relation.left or low.relation.right == ZERO:
-                op = "<=" if low.relation.op == ">=" else "<"
-                group[0] = Constraint(
-                    Relation(low.relation.right, op, high.relation.left), None, high.ranges
-                )  # type: ignore[arg-type]
-        found += group
-    return tuple(found)
+def prepared(setting: Setting) -> tuple[Setting, tuple[Block, ...]]:
+    """Return the problem in a convex form if there is one at hand, and say what that took."""
+    setting, squares = without_squares(without_strict_bounds(setting))
+    setting, bounds, assumed = made_convex(setting)
+    notes = [
+        say(
+            "The problem is convex in {}, and {} appears in no other way.",
+            square,
+            *square.right.symbols,
+        )
+        for square in squares
+    ]
+    if bounds:
+        kept = listing(joined(list(map(brief, bounds))), last=" and ")
+        notes.append(say("This is because the problem is convex only where {}.", kept))
+    if assumed:
+        positive = listing((Relation(p, ">") for p in assumed), last=" and ")
+        notes.append(say("Assume {}, which makes the problem convex.", positive))
+    return setting, tuple(notes)
 
 
 def wolfe_dual(start: Lagrangian, stuck: Inline) -> Derivation:
     """Optimise L over the variables and the multipliers together, subject to ∇ₓL = 0."""
-    constraints = [replace(c, relation=weakened(c.relation)) for c in start.statement.constraints]
-    primal = replace(start.statement, constraints=tuple(constraints))
+    primal = closed(start.statement)
     lagrangian = Lagrangian(primal, replace(start.convention, balances_gradients=False))
     conditions = KKT(lagrangian).conditions
     is_negated = primal.sense == "max" and lagrangian.direction > 0
@@ -162,9 +169,7 @@ def wolfe_dual(start: Lagrangian, stuck: Inline) -> Derivation:
     )
     bound = "infimum" if lagrangian.direction > 0 else "supremum"
     note = say("No rule here gives a closed form for the {} of L over {}.", bound, stuck)
-    return Derivation(
-        start.statement, Kind.WOLFE, statement, lagrangian, Setting(primal), steps=(note,)
-    )
+    return Derivation(start, Kind.WOLFE, statement, lagrangian, Setting(primal), steps=(note,))
 
 
 # Each way of finding the Lagrange dual raises NoClosedForm if it does not apply.

@@ -21,8 +21,9 @@ from kktlab.model.expr import (
     power,
 )
 from kktlab.model.gradients import axes, gradient
+from kktlab.model.keys import key
 from kktlab.model.lifting import degree
-from kktlab.model.normal import Form, Term, key, normal
+from kktlab.model.normal import Form, Term, normal
 
 
 def dual_order(p: Expr) -> Expr:
@@ -88,9 +89,7 @@ def _norm(
     own: tuple[Range, ...],
     inner: tuple[Range, ...],
 ) -> list[Inline]:
-    s = working.notation.factored(s)
-    s = s if 2 * sum(t.coefficient > 0 for t in s.terms) >= len(s.terms) else -s
-    s = Form(tuple(sorted(s.terms, key=lambda term: term.coefficient < 0)))
+    s = working.notation.factored(s).upright()
     size = Norm(working.notation.array(s, inner), dual_order(norm.order)) if s else as_expr(0)
     if power == ONE:
         return _bounded(working, a, size, own)
@@ -108,8 +107,8 @@ def _norm(
 def _bounded(working: Working, a: Form, size: Expr, own: tuple[Range, ...]) -> list[Inline]:
     needed = working.require([Condition(a - normal(size), ">=", own)])
     return [
-        say("This grows in proportion along every ray from 0. {}", working.unless(needed)),
-        say("Its best value is then 0, by the definition of the dual norm."),
+        say("This is linear along every ray from 0. {}", working.unless(needed)),
+        say("Then its {} is 0, by Hölder's inequality.", working.word("infimum", "supremum")),
     ]
 
 

@@ -1,16 +1,19 @@
 """Before the dual is derived: which constraints get multipliers, and what must be assumed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import count
+from operator import methodcaller
 from typing import TypeVar
 
 from kktlab.derive.convexity import AFFINE, Convexity
 from kktlab.errors import DataError
 from kktlab.model.arrays import Entry
-from kktlab.model.expr import Expr, Symbol
+from kktlab.model.calculus import tidy
+from kktlab.model.expr import ONE, Expr, Symbol
 from kktlab.model.lifting import degree
-from kktlab.model.names import canonical
+from kktlab.model.names import canonical, split
 from kktlab.model.normal import normal
 from kktlab.model.signs import ANY, Facts, of_every_entry
 from kktlab.model.statement import Constraint, Relation, Statement
@@ -63,6 +66,16 @@ class Setting:
         added = tuple(Constraint(Relation(p, ">")) for p in positive)
         statement = replace(self.statement, assumptions=self.statement.assumptions + added)
         return Setting(statement, self.kept)
+
+
+def unused_name(letters: Sequence[str], statement: Statement, others: Iterable[Symbol] = ()) -> str:
+    """Return a name that is neither a symbol's, nor a multiplier's, nor an index's."""
+    symbols = {s for e in statement.expressions() for node in e.walk() for s in node.symbols}
+    symbols |= {*statement.variables, *statement.parameters, *others}
+    names = {s.name for s in symbols} | {c.multiplier or "" for c in statement.constraints}
+    stems = {split(name)[0] for name in names}
+    longer = (letter * n for n in count(2) for letter in letters)
+    return next(name for group in (letters, longer) for name in group if name not in stems)
 
 
 def defines_convex_set(relation: Relation, convexity: Convexity) -> bool:
@@ -129,12 +142,43 @@ def weakened(relation: Relation) -> Relation:
     )
 
 
-def closed(setting: Setting) -> Setting:
-    """Keep the strict bounds, which can have no multiplier, and price other strict constraints."""
+def without_strict_bounds(setting: Setting) -> Setting:
+    """Keep the bounds like x > 0, which can have no multiplier."""
     strict = [c for c in setting.statement.constraints if c.relation.is_strict]
-    setting = setting.keeping([c for c in strict if bounded_variable(c, setting.variables)])
-    constraints = [replace(c, relation=weakened(c.relation)) for c in setting.statement.constraints]
-    return Setting(replace(setting.statement, constraints=tuple(constraints)), setting.kept)
+    return setting.keeping([c for c in strict if bounded_variable(c, setting.variables)])
+
+
+def closed(statement: Statement) -> Statement:
+    """Return the statement with ≤ for <, so that every constraint can have a multiplier."""
+    constraints = [replace(c, relation=weakened(c.relation)) for c in statement.constraints]
+    return replace(statement, constraints=tuple(constraints))
+
+
+def without_squares(setting: Setting) -> tuple[Setting, list[Relation]]:
+    """Return a convex problem in t = R², if some variable R occurs only as its square."""
+    statement = setting.statement
+    for x in () if setting.is_convex or setting.kept else statement.variables:
+        t = Symbol(unused_name("tsz", statement))
+        changed = statement.map(methodcaller("replace", {x**2: t}))
+        if x.shape or any(x in expr.symbols for expr in changed.expressions()):
+            continue
+        # t ≥ 0 need not be said if t is already above something that is ≥ 0.
+        rests = [
+            tidy(c.relation.standard + t)
+            for c in changed.constraints
+            if all(r.start == ONE for r in c.ranges)
+        ]
+        is_implied = any(
+            t not in rest.symbols and setting.facts.is_non_negative(rest) for rest in rests
+        )
+        sign = () if is_implied else (Constraint(Relation(t, ">=")),)
+        variables = tuple(t if y == x else y for y in statement.variables)
+        found = Setting(
+            replace(changed, variables=variables, constraints=changed.constraints + sign)
+        )
+        if found.is_convex:
+            return found, [Relation(t, "=", x**2)]
+    return setting, []
 
 
 def made_convex(setting: Setting) -> tuple[Setting, list[Constraint], list[Symbol]]:

@@ -1,6 +1,7 @@
 """Minimising a quadratic that ties entries, or variables, to one another."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import combinations
 
 from flint import fmpq, fmpq_mat
@@ -9,7 +10,8 @@ from kktlab.derive.convexity import Convexity
 from kktlab.document import Inline, listing, say
 from kktlab.duality.edges import Quotient, can_hold
 from kktlab.duality.working import Condition, NoClosedForm, Working, members
-from kktlab.model.arrays import Entry, Inverse, Range
+from kktlab.errors import UnsupportedError
+from kktlab.model.arrays import Entry, Inverse, Range, entry
 from kktlab.model.entries import determinant
 from kktlab.model.expr import HALF, ONE, Expr, Number, Symbol
 from kktlab.model.gradients import axes, gradient
@@ -63,15 +65,10 @@ def _in_a_vector(working: Working, x: Symbol, terms: Form, square: Form) -> list
         return []
     matrix = working.notation.array(hessian, [k, l])
     inverse = Entry(Inverse(matrix), (k.index, l.index))
-    sign = 1 if 2 * sum(t.coefficient > 0 for t in s.terms) >= len(s.terms) else -1
-    side = working.notation.bracket(s * sign, [k])
-    other = side.replace({k.index: l.index})
-    size = normal(side * inverse * other).summed([k, l])
-    point = (
-        normal(inverse * working.notation.bracket(-s, [k]).replace({k.index: l.index}))
-        .summed([l])
-        .expr
-    )
+    side = _as_entry(working, s.upright(), k)
+    size = normal(side * inverse * side.replace({k.index: l.index})).summed([k, l])
+    pull = _as_entry(working, (-s).gains_first(), k).replace({k.index: l.index})
+    point = normal(inverse * pull).summed([l]).expr
     weight = working.reduced(scale * HALF.value)
     if not working.facts.is_positive(weight):
         return [Quotient(x, terms, weight, s, (k,), size, point)]
@@ -94,6 +91,13 @@ def _in_a_vector(working: Working, x: Symbol, terms: Form, square: Form) -> list
         ),
     )
     return []
+
+
+def _as_entry(working: Working, form: Form, k: Range) -> Expr:
+    """Return a form as the entry of one vector if it can be, so that a matrix can multiply it."""
+    with suppress(UnsupportedError):
+        return entry(working.notation.array(working.notation.factored(form), [k]), k.index)
+    return working.notation.bracket(form, [k])
 
 
 def _matrix_of(slope: Form, x: Symbol, column: Range) -> Form | None:
@@ -158,7 +162,7 @@ def _at_a_stationary_point(
             "Its {} unless its gradient is 0 at some point {}: {}.",
             working.word("infimum is −∞", "supremum is +∞"),
             listing(stand_ins.values()),
-            listing(map(working.written, needed), last=" and "),
+            working.said(*needed),
         ),
         say("At every such point it is {}.", working.shown(value)),
     )
@@ -223,7 +227,8 @@ def _by_cramers_rule(
         tops.append(_minor(swapped, everything, everything))
     points = [working.recover(x, top.expr / bottom, ()) for x, top in zip(group, tops, strict=True)]
     total = sum((s * top for s, top in zip(slopes, tops, strict=True)), Form())
-    value = normal(total.expr / (2 * bottom))
+    top = total.upright() * HALF.value
+    value = normal(top.expr / bottom) * (1 if top.ratio(total) == HALF.value else -1)
     working.remainder += value
     working.explain(
         group,

@@ -3,11 +3,10 @@
 The problem keeps its solutions, and L falls apart into pieces that can each be minimised.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import count
 
-from kktlab.duality.preparation import Setting
+from kktlab.duality.preparation import Setting, unused_name
 from kktlab.model.arrays import Dot, Entry, MatMul, Norm, Range, Sum, entry
 from kktlab.model.calculus import tidy
 from kktlab.model.expansion import has_arrays
@@ -32,24 +31,16 @@ from kktlab.model.expr import (
 )
 from kktlab.model.functions import FUNCTIONS
 from kktlab.model.intervals import enclose
+from kktlab.model.keys import key
 from kktlab.model.lifting import degree
 from kktlab.model.names import split
-from kktlab.model.normal import key, normal
+from kktlab.model.normal import normal
 from kktlab.model.printing import arguments
-from kktlab.model.statement import Constraint, Operator, Relation, Statement
+from kktlab.model.statement import Constraint, Operator, Relation
 
 _TWO = as_expr(2)
 _SQUARE = "square"
-
-
-def unused_name(letters: str, statement: Statement, others: Iterable[Symbol] = ()) -> str:
-    """Return a name that is neither a symbol's, nor a multiplier's, nor an index's."""
-    symbols = {s for e in statement.expressions() for node in e.walk() for s in node.symbols}
-    symbols |= {*statement.variables, *statement.parameters, *others}
-    names = {s.name for s in symbols} | {c.multiplier or "" for c in statement.constraints}
-    stems = {split(name)[0] for name in names}
-    longer = (letter * n for n in count(2) for letter in letters)
-    return next(name for group in (letters, longer) for name in group if name not in stems)
+_MULTIPLIERS = ("nu", "eta", "kappa", "rho", "omega")
 
 
 def reformulated(setting: Setting) -> tuple[Setting, tuple[Constraint, ...]]:
@@ -75,6 +66,15 @@ class _Rewriting:
         statement = self.setting.statement
         objective = self.rewrite(statement.objective, (), 1 if statement.sense == "min" else -1)
         constraints = list(map(self._constraint, statement.constraints))
+        if not has_arrays(statement):  # μ₁ and μ₂ beside μ would look like its entries
+            letter = unused_name(_MULTIPLIERS, statement)
+            names = [
+                f"{letter}{k + 1}" if self.definitions[1:] else letter
+                for k in range(len(self.definitions))
+            ]
+            self.definitions = [
+                replace(c, multiplier=n) for c, n in zip(self.definitions, names, strict=True)
+            ]
         statement = replace(
             statement,
             objective=objective,
@@ -114,7 +114,8 @@ class _Rewriting:
             case Pow((base, power)) if power == HALF and self._degree(base) == 2 and side > 0:
                 return self._distance(base, over) ** HALF
             case Pow((base, Number(n) as power)):
-                slope = -1 if n < 0 else self._sign(base) if n.q == 1 else 1
+                is_even = is_integer(power * HALF)
+                slope = (1 if n > 0 else -1) * (self._sign(base) if is_even else 1)
                 return self._function(expr, base, over, side * slope, lambda r: r**power)
             case Pow((base, power)) if not self._degree(base):
                 return self.rewrite(call("exp", call("log", base) * power), over, side)
@@ -169,7 +170,7 @@ class _Rewriting:
         side: int,
         function: Callable[[Expr], Expr],
     ) -> Expr:
-        """Return the function of u, or of a new variable unless u is a variable, at most shifted."""
+        """Return the function of u if u is a variable, at most shifted; else of a new one."""
         member = self._single_entry(u, over)
         is_norm = any(isinstance(node, Norm) for node in (whole, *whole.children[:1]))
         if member is not None and (member == u or not is_norm):
@@ -179,16 +180,9 @@ class _Rewriting:
                 self.kinds.setdefault(x, set()).add(key(function(u), {r.index: "" for r in over}))
                 return function(u)
         r = self._name(u, over, side)
-        if (
-            isinstance(whole, Pow)
-            and is_integer(whole.exponent)
-            and not is_norm
-            and (sign := self._sign(u))
-        ):
-            if split_coefficient(whole.exponent)[0] < 0 or not is_integer(whole.exponent * HALF):
-                self.kept.append(
-                    Constraint(Relation(r, ">=" if sign > 0 else "<="), None, _ranges_of(u, over))
-                )
+        if _needs_sign(whole) and (sign := self._sign(u)):
+            bound = Relation(r, ">=" if sign > 0 else "<=")
+            self.kept.append(Constraint(bound, None, _ranges_of(u, over)))
         return function(r)
 
     def _extreme(self, expr: Call, over: tuple[Range, ...], side: int, op: Operator) -> Expr:
@@ -261,7 +255,9 @@ class _Rewriting:
             return inner
         r, ranges = self._new("ruvz" if is_affine else "tsz", u, over)
         op: Operator = "=" if is_affine else "<=" if side > 0 else ">="
-        self.definitions.append(Constraint(Relation(inner, op, r), None, ranges))
+        # An equation is turned so that its multiplier will be ≥ 0, if it has a sign.
+        sides = (r, inner) if is_affine and side < 0 else (inner, r)
+        self.definitions.append(Constraint(Relation(sides[0], op, sides[1]), None, ranges))
         return r
 
     def _new(
@@ -303,6 +299,14 @@ class _Rewriting:
         low, high = enclose(expr, self.setting.facts.box)
         signs = self.setting.facts.signs(expr)
         return 1 if low >= 0 or -1 not in signs else -1 if high <= 0 or 1 not in signs else 0
+
+
+def _needs_sign(expr: Expr) -> bool:
+    """Say whether this is a power, such as u³ or 1/u, that is convex only on one side of 0."""
+    match expr:
+        case Pow((base, Number(n))) if n.q == 1 and not isinstance(base, Norm | Call):
+            return n < 0 or n.p % 2 == 1
+    return False
 
 
 def _ranges_of(expr: Expr, over: tuple[Range, ...]) -> tuple[Range, ...]:

@@ -3,17 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from flint import fmpq
+
 from kktlab.document import Inline, listing, say
-from kktlab.duality.conjugates import recognised
+from kktlab.duality.conjugates import Convex, recognised, simplest
 from kktlab.duality.domains import Domain, domain_of
 from kktlab.duality.edges import Quotient, can_hold
 from kktlab.duality.working import Condition, NoClosedForm, Working, members
-from kktlab.model.arrays import Range
+from kktlab.model.arrays import Range, entry
 from kktlab.model.calculus import derivative, tidy
-from kktlab.model.expr import ONE, ZERO, Call, Expr, Symbol, call, mul, power
+from kktlab.model.expr import ONE, ZERO, Expr, Symbol, call, mul, power
 from kktlab.model.gradients import axes, gradient_by_parts, least_sizes
+from kktlab.model.keys import key
 from kktlab.model.lifting import degree
-from kktlab.model.normal import Form, Term, key, normal
+from kktlab.model.normal import Form, Term, normal
 from kktlab.model.statement import Constraint
 
 _U = Symbol("#entry")
@@ -58,13 +61,17 @@ def minimise_separably(working: Working, x: Symbol) -> list[Quotient]:
             if working.facts.is_positive(a):
                 sentences += _quadratic(working, x, a, s, profile.at, domain)
             elif domain.is_everything:
-                waiting.append(Quotient.entrywise(working, x, terms, a, s, profile.at))
+                waiting.append(
+                    Quotient.entrywise(
+                        working, x, _gathered(working, x, [profile]), a, s, profile.at
+                    )
+                )
             else:
                 raise NoClosedForm(x)
         elif (leading := _runs_away(working, profile, domain)) is not None:
             working.require([Condition(normal(-ONE), ">=")])
             sentences += [
-                say("It has degree {}.", leading),
+                say("This is a polynomial of degree {}.", leading),
                 working.unless(working.conditions[-1:]),
             ]
         else:
@@ -72,8 +79,23 @@ def minimise_separably(working: Working, x: Symbol) -> list[Quotient]:
     if not terms:
         working.steps.append(say("L does not depend on {}.", x))
     elif sentences:
-        working.explain([x], terms, *sentences)
+        working.explain([x], _gathered(working, x, profiles), *sentences)
     return waiting
+
+
+def _gathered(working: Working, x: Symbol, profiles: list[_Profile]) -> Form:
+    """Return the terms with each function of x written once, as in Σ(C − λᵢ − μᵢ)ξᵢ."""
+    found = Form()
+    for profile in profiles:
+        member = entry(x, *(r.index for r in profile.at))
+        for function, weight in [*profile.curved.items(), (_U, profile.slope)]:
+            weight = working.notation.factored(weight)
+            if weight.terms[1:]:
+                sign = weight.upright().ratio(weight) or 1
+                bracket = working.notation.bracket(weight * sign, profile.at)
+                weight = Form((Term(fmpq(sign), ((bracket, 1),)),))
+            found += (weight * normal(function.replace({_U: member}))).summed(profile.at)
+    return found
 
 
 def _profiles(terms: Form, x: Symbol) -> list[_Profile]:
@@ -100,7 +122,7 @@ def _profiles(terms: Form, x: Symbol) -> list[_Profile]:
 
 
 def _add_value(working: Working, value: Expr, at: Sequence[Range]) -> Expr:
-    total = working.simplified(normal(_plain(working, value))).summed(at)
+    total = working.simplified(normal(simplest(value, working.facts))).summed(at)
     working.remainder += total
     return working.shown(total)
 
@@ -121,7 +143,7 @@ def _linear(working: Working, x: Symbol, profile: _Profile, domain: Domain) -> l
     return [
         say(
             "This is linear, and is {} over {}. {}",
-            _verb(working),
+            working.word("minimised", "maximised"),
             domain.shown,
             working.unless(needed),
         ),
@@ -191,31 +213,50 @@ def _conjugate(working: Working, x: Symbol, profile: _Profile, domain: Domain) -
         raise NoClosedForm(x)
     # With u = αx + β the slope is s/α, and −sβ/α is left over.
     alpha, beta = tidy(derivative(rule.argument, _U)), tidy(rule.argument.replace({_U: ZERO}))
-    starts = domain.starts(rule.argument, _U)
-    is_usable = (starts and rule.domain_starts_at_zero) or (
-        domain.is_everything and not rule.needs_bound
-    )
     a, s = working.reduced(weight * rule.sign), profile.slope * normal(1 / alpha)
-    if not is_usable or 0 in working.facts.signs(alpha) or not working.facts.is_non_negative(a):
+    if 0 in working.facts.signs(alpha) or not working.facts.is_non_negative(a):
         raise NoClosedForm(x)
-    least = rule.least(*(notation.bracket(form, at) for form in (a, s, -s)))
-    limits = [(u, ">=") for u in least.at_least_zero] + [(u, ">") for u in least.positive]
-    needed = working.require(Condition(normal(u).expanded(), op, at) for u, op in limits)  # type: ignore[arg-type]
-    sentences = [say("This is {}. {}", working.word("convex", "concave"), working.unless(needed))]
+    height, slope, pull = (notation.bracket(form, at) for form in (a, s, -s))
+    least = rule.least(height, slope, pull)
+    value = least.value - slope * beta
+    point = None if least.point is None else (least.point - beta) / alpha
+    if not _is_natural(rule, domain):
+        # A convex function is least at its own lowest point, or else at the bound.
+        can_clip = domain.high is None and working.facts.is_positive(alpha) and not rule.needs_bound
+        if point is None or domain.low is None or least.at_least_zero or not can_clip:
+            raise NoClosedForm(x)
+        point = call("max", domain.low, point)
+        value = rule.sign * height * function.replace({_U: point}) + slope * alpha * point
+    needed = working.require(
+        [Condition(normal(u).expanded(), ">=", at) for u in least.at_least_zero]
+        + [Condition(normal(u).expanded(), ">", at) for u in least.positive]
+    )
+    sentences: list[Inline] = [
+        say("This is {}. {}", working.word("convex", "concave"), working.unless(needed))
+    ]
     if not rule.allows_zero_weight and not working.facts.is_positive(a):
-        edge = [
-            Condition(a, "=", at),
-            Condition(s, ">=" if rule.domain_starts_at_zero else "=", at),
-        ]
+        is_line = domain.is_everything and not rule.domain_starts_at_zero
+        edge = [Condition(a, "=", at), Condition(s, "=" if is_line else ">=", at)]
         sentences.append(_open_edge(working, edge))
-    total = _add_value(working, least.value - (s * normal(beta)).expr, at)
-    if least.point is None or any(
-        working.holds(Condition(normal(u), "=")) for u in least.at_least_zero
-    ):
+    total = _add_value(working, value, at)
+    if point is None or any(working.holds(Condition(normal(u), "=")) for u in least.at_least_zero):
         return [*sentences, say("Then its {} is {}.", working.word("infimum", "supremum"), total)]
-    formula = working.recover(x, _plain(working, (least.point - beta) / alpha), at)
-    bound = working.word("infimum", "supremum")
-    return [*sentences, say("Its slope is 0 at {}, and its {} is {}.", formula, bound, total)]
+    formula = working.recover(x, simplest(point, working.facts), at)
+    best = working.word("least", "greatest")
+    if least.at_least_zero:  # where one of these is 0, the point has gone to infinity
+        bound = working.word("infimum", "supremum")
+        return [
+            *sentences,
+            say("Its {} is {}, reached at {} if that is finite.", bound, total, formula),
+        ]
+    return [*sentences, say("It is {} at {}, where it is {}.", best, formula, total)]
+
+
+def _is_natural(rule: Convex, domain: Domain) -> bool:
+    """Say whether the kept constraints leave just the domain that the rule is for."""
+    if domain.is_everything:
+        return not rule.needs_bound
+    return rule.domain_starts_at_zero and domain.starts(rule.argument, _U)
 
 
 def _open_edge(working: Working, edge: list[Condition]) -> Inline:
@@ -223,25 +264,9 @@ def _open_edge(working: Working, edge: list[Condition]) -> Inline:
     is_reached = can_hold(working, edge)
     working.require([Condition(edge[0].form, ">", edge[0].at)])
     if not is_reached:
-        return say("If {} it is linear, and has no bound.", working.written(edge[0].narrowed()))
+        return say("If {} it is linear, and has no bound.", working.said(edge[0]))
     working.has_open_edge = True
     return say(
-        "The formula below leaves out {}, where g is its limit.",
-        working.written(edge[0].narrowed()),
+        "The formula below leaves out {}, where the dual function is its limit.",
+        working.said(edge[0]),
     )
-
-
-def _plain(working: Working, expr: Expr) -> Expr:
-    """Drop each sign(u) and |u| whose sign is known."""
-    expr = expr.map(lambda child: _plain(working, child))
-    if isinstance(expr, Call) and expr.name in ("abs", "sign", "max"):
-        u, signs = expr.operands[0], working.facts.signs(expr.operands[0])
-        if expr.name == "max" and expr.operands[1] == ZERO and -1 not in signs:
-            return u
-        if expr.name != "max" and not {-1, 1} <= signs:
-            return (-1 if -1 in signs else 1) * (u if expr.name == "abs" else ONE)
-    return expr
-
-
-def _verb(working: Working) -> str:
-    return working.word("minimised", "maximised")

@@ -16,7 +16,8 @@ from kktlab.model.functions import own_domain
 from kktlab.model.gradients import axes
 from kktlab.model.lifting import degree
 from kktlab.model.normal import Form, normal
-from kktlab.model.statement import Constraint, Relation, Statement
+from kktlab.model.signs import Facts
+from kktlab.model.statement import SIGNS, Constraint, Relation, Statement
 from kktlab.model.values import Undecided, sign
 from kktlab.solve import solve
 from kktlab.solve.solution import Solution
@@ -32,16 +33,12 @@ def solved(statement: Statement, deadline: Deadline) -> Solution:
 @dataclass(frozen=True)
 class Slater:
     setting: Setting
-    primal: Statement
 
     @cached_property
     def conditions(self) -> list[Constraint]:
         """What a point must satisfy: all constraints, and strictly those that are not linear."""
         variables, found = self.setting.variables, []
-        stated = [*self.setting.statement.constraints, *self.setting.kept]
-        if set(self.primal.variables) == variables:  # these still have their strict inequalities
-            stated = list(self.primal.constraints)
-        for c in stated:
+        for c in (*self.setting.statement.constraints, *self.setting.kept):
             is_curved = degree(c.relation.gap, variables) > 1
             found.append(
                 Constraint(_strictly(c.relation) if is_curved else c.relation, None, c.ranges)
@@ -50,11 +47,8 @@ class Slater:
                 d for side in (c.relation.left, c.relation.right) for d in _inside(side, c.ranges)
             ]
         found += _inside(self.setting.statement.objective, ())
-        return [
-            c
-            for c in dict.fromkeys(found)
-            if c.relation.symbols & variables or not c.relation.is_strict
-        ]
+        facts = Facts.of(self.setting.statement.assumptions)
+        return [c for c in dict.fromkeys(found) if facts.signs(c.relation.standard) != {-1}]
 
     @property
     def strict(self) -> list[Constraint]:
@@ -92,48 +86,46 @@ class Slater:
 
     def _for_all_data(self) -> Inline | None:
         """Set aside each variable that can meet its own constraints, then try simple points."""
-        remaining, reasons = list(self.conditions), []
-        for x in self.setting.statement.variables[::-1]:
+        remaining, variables = list(self.conditions), self.setting.statement.variables
+        freedoms: dict[str, list[Symbol]] = {}
+        for x in variables[::-1]:
             own = [c for c in remaining if x in c.relation.symbols]
-            slopes = [self._slope(c, x) for c in own]
-            if len(own) == 1 and own[0].relation.op == "=" and slopes[0]:
-                reasons.append(say("{} can be solved for", x))
-            elif own and all(c.relation.op != "=" for c in own) and set(slopes) in ({1}, {-1}):
-                reasons.append(
-                    say("{} can be made as {} as needed", x, "low" if slopes[0] > 0 else "large")
+            slopes, equations = (
+                {self._slope(c, x) for c in own},
+                sum(c.relation.op == "=" for c in own),
+            )
+            if slopes in ({1}, {-1}) and (not equations or len(own) == 1):
+                way = (
+                    "solved for"
+                    if equations
+                    else "made as low as needed"
+                    if 1 in slopes
+                    else "made as large as needed"
                 )
-            else:
-                continue
-            remaining = [c for c in remaining if c not in own]
-        held = [
-            x
-            for x in self.setting.statement.variables
-            if any(x in c.relation.symbols for c in remaining)
+                freedoms.setdefault(way, []).insert(0, x)
+                remaining = [c for c in remaining if c not in own]
+        reasons = [
+            say("{} can be {}", listing(xs, last=" and "), way) for way, xs in freedoms.items()
         ]
-        for value in self._trials(remaining, held) if remaining else ():
-            if all(self._holds(c, held, value) for c in remaining):
-                names = listing(held, last=" and ")
-                reasons.append(
-                    say(
-                        "every entry of {} can be {}"
-                        if any(x.shape for x in held)
-                        else "{} can be {}",
-                        names,
-                        value,
-                    )
-                )
-                remaining = []
-                break
         if remaining:
-            return None
+            held = [x for x in variables if any(x in c.relation.symbols for c in remaining)]
+            fits = (
+                v
+                for v in self._trials(remaining, held)
+                if all(self._holds(c, held, v) for c in remaining)
+            )
+            if (value := next(fits, None)) is None:
+                return None
+            subject = "every entry of {}" if any(x.shape for x in held) else "{}"
+            reasons.insert(0, say(subject + " can be {}", listing(held, last=" and "), value))
         return (
-            say("because {}", listing(reasons[::-1], last=" and "))
+            say("because {}", listing(reasons, last=", and "))
             if reasons
-            else "since nothing is ruled out"
+            else "because every point is feasible"
         )
 
     def _slope(self, constraint: Constraint, x: Symbol) -> int:
-        """Return the sign of c, if x enters only as c·x, with each row having entries of its own."""
+        """Return the sign of c if x enters only as c·x; an equation must have its own entries."""
         at = axes(constraint.relation.gap)
         indices = [r.index for r in (*constraint.ranges, *at)]
         held = _entry_form(constraint, at).expanded([x]).split([x])[0].terms
@@ -200,13 +192,7 @@ def _inside(expr: Expr, over: tuple[Range, ...]) -> Iterator[Constraint]:
     for child in expr.children:
         yield from _inside(child, (*over, expr.over) if isinstance(expr, Sum) else over)
     for relation in own_domain(expr):
-        if relation.op != "!=":  # where a convex function has a pole, a kept bound marks it
-            yield Constraint(
-                _strictly(relation), None, tuple(r for r in over if r.index in relation.symbols)
-            )
-        else:
-            yield Constraint(
-                Relation(relation.left**2, ">"),
-                None,
-                tuple(r for r in over if r.index in relation.symbols),
-            )
+        if Facts().signs(relation.gap) <= set(SIGNS[relation.op]):
+            continue  # as for √(x² + y²), the domain is everything
+        strict = Relation(relation.left**2, ">") if relation.op == "!=" else _strictly(relation)
+        yield Constraint(strict, None, tuple(r for r in over if r.index in relation.symbols))

@@ -8,9 +8,13 @@ from kktlab.document import Block, Document, Inline, listing, say
 from kktlab.document.text import to_text
 from kktlab.duality.preparation import defines_convex_set
 from kktlab.duality.slater import Slater, solved
-from kktlab.model.expr import INFINITY, Expr, as_expr
+from kktlab.duality.working import brief
+from kktlab.model.arrays import Dot, MatMul
+from kktlab.model.expr import INFINITY, ZERO, Expr, Symbol, as_expr
+from kktlab.model.statement import Statement, Trait
 from kktlab.model.symbolic import to_sympy
 from kktlab.model.values import At, Undecided, approximate, compare
+from kktlab.solve.solution import Status
 
 if TYPE_CHECKING:
     import sympy
@@ -64,58 +68,58 @@ def strength(derivation: "Derivation") -> Strength:
 
 def _wolfe(derivation: "Derivation", bound: str) -> Strength:
     shape = "convex" if derivation.lagrangian.direction > 0 else "concave"
-    if derivation.setting.is_convex:
-        sentences = (
-            say(
-                "The problem is convex, so L is {} in the primal variables, and every feasible point of the Wolfe dual gives {}.",
-                shape,
-                bound,
-            ),
-            say(
-                "The bound is tight if the primal has a solution that satisfies the KKT conditions."
-            ),
+    if (obstacle := derivation.setting.obstacle) is None:
+        weak = (
+            "The problem is convex, so L is {} in the primal variables, and every feasible point "
+            "of the Wolfe dual gives {}."
         )
-    else:
-        sentences = (
-            say(
-                "A feasible point of the Wolfe dual gives {} if L is {} in the primal variables at its multipliers.",
-                bound,
-                shape,
-            ),
-            say(
-                "That has not been shown here, because of {}. Without it, this need not be a bound at all.",
-                derivation.setting.obstacle or "",
-            ),
-        )
-    return Strength(None, sentences)
+        strong = "The bound is tight if the primal has a solution that meets the KKT conditions."
+        return Strength(None, (say(weak, shape, bound), say(strong)))
+    weak = (
+        "A feasible point of the Wolfe dual gives {} if, at its multipliers, L is {} in the primal "
+        "variables. The rules do not show that here, because of {}. Without it, this need not be "
+        "a bound at all."
+    )
+    blocks = [say(weak, bound, shape, obstacle)]
+    if matrices := _undeclared_matrices(derivation.primal):
+        hint = "If {} is positive definite or semidefinite, declare that to get the Lagrange dual."
+        blocks.append(say(hint, listing(matrices, last=" or ")))
+    return Strength(None, tuple(blocks))
+
+
+def _undeclared_matrices(statement: Statement) -> list[Expr]:
+    """Return each Q of a quadratic form uᵀQu that is not known to be semidefinite."""
+    found = []
+    for node in (node for expr in statement.expressions() for node in expr.walk()):
+        match node:
+            case Dot(u, MatMul(Symbol() as q, v)) if u == v and Trait.SEMIDEFINITE not in q.traits:
+                found.append(q)
+    return list(dict.fromkeys(found))
 
 
 def _by_slater(derivation: "Derivation", deadline: Deadline) -> Strength:
-    slater = Slater(derivation.setting, derivation.primal)
+    slater = Slater(derivation.setting)
     kind = "convex" if slater.strict else "convex with linear constraints"
-    edge: list[Block] = []
+    reason = slater.witness(deadline.share(0.3))
+    if reason is not None and not derivation.has_open_edge:
+        hypothesis = "Slater's condition holds" if slater.strict else "it is feasible"
+        claim = say("Strong duality holds: the problem is {}, and {} {}.", kind, hypothesis, reason)
+        return Strength(True, (claim,), ZERO)
+    conditions: list[Inline] = []
+    if reason is None and slater.strict:
+        strict = listing(map(brief, slater.strict), last=" and ")
+        conditions.append(say("some feasible point has {} (Slater's condition)", strict))
+    elif reason is None:
+        conditions.append("the primal is feasible")
+    blocks = []
     if derivation.has_open_edge:
-        edge.append(
-            say(
-                "The dual as written may only approach its optimum, at the edge that it leaves out; it must also have a feasible point."
-            )
-        )
-    if (reason := slater.witness(deadline.share(0.3))) is not None:
-        theorem = "Slater's condition holds" if slater.strict else "it is feasible"
-        claim = say("Strong duality holds: the problem is {}, and {}, {}.", kind, theorem, reason)
-        return (
-            Strength(None, (say("Slater's condition holds, {}.", reason), *edge))
-            if edge
-            else Strength(True, (claim,), as_expr(0))
-        )
-    condition: Inline = "the primal is feasible"
-    if slater.strict:
-        condition = say(
-            "some feasible point has {} (Slater's condition)", listing(slater.strict, last=" and ")
-        )
-    return Strength(
-        None, (say("The problem is {}, so strong duality holds if {}.", kind, condition), *edge)
+        kind += "" if reason is None else " and meets Slater's condition"
+        conditions.append("this dual is feasible")
+        blocks.append(say("Its optimum may lie on the edge that it leaves out."))
+    claim = say(
+        "The problem is {}, so strong duality holds if {}.", kind, listing(conditions, last=" and ")
     )
+    return Strength(None, (claim, *blocks))
 
 
 def _by_solving(derivation: "Derivation", deadline: Deadline) -> Strength | None:
@@ -127,19 +131,20 @@ def _by_solving(derivation: "Derivation", deadline: Deadline) -> Strength | None
         best: Expr | None = -INFINITY if is_minimum else INFINITY
     else:
         dual = solved(derivation.statement, deadline)
-        best = dual.optimum if dual.status.is_proved else None
+        is_all_left_out = derivation.has_open_edge and dual.status == Status.INFEASIBLE
+        best = dual.optimum if dual.status.is_proved and not is_all_left_out else None
     if best is None:
         return None
     values = say("The primal's optimal value is {} and the dual's is {}", primal.optimum, best)
     high, low = (primal.optimum, best) if is_minimum else (best, primal.optimum)
     if any(INFINITY in value.walk() for value in (high, low)):
-        gap = as_expr(0) if high == low else INFINITY
+        gap = ZERO if high == low else INFINITY
     else:
         try:
             at = At({})
             gap = as_expr(at(high) - at(low) if compare(at(high), at(low)) else 0)
         except Undecided:
             return Strength(None, (say("{}.", values),))
-    if gap == as_expr(0):
+    if gap == ZERO:
         return Strength(True, (say("{}, so strong duality holds.", values),), gap)
     return Strength(False, (say("{}, so the duality gap is {}.", values, gap),), gap)

@@ -1,15 +1,14 @@
-"""Removing the multipliers that a person would remove."""
-
-from math import inf
+"""Leaving a dual as a person would: without slack multipliers, and with its bounds together."""
 
 from kktlab.document import Block, say
-from kktlab.duality.working import Condition, Working
+from kktlab.duality.working import Condition, Working, brief
 from kktlab.errors import UnsupportedError
-from kktlab.model.arrays import entry
-from kktlab.model.expr import ZERO, Symbol
+from kktlab.model.arrays import Entry, entry
+from kktlab.model.expr import ZERO, Expr, Symbol
+from kktlab.model.functions import domain
 from kktlab.model.gradients import axes, gradient
-from kktlab.model.lifting import degree
 from kktlab.model.normal import Form, normal
+from kktlab.model.statement import Constraint, Relation
 
 
 def tidy_dual(working: Working) -> list[Block]:
@@ -19,7 +18,8 @@ def tidy_dual(working: Working) -> list[Block]:
         at = axes(m)
         wanted = Condition(normal(entry(m, *(r.index for r in at))), ">=", at)
         holding = [c for c in working.conditions if m in c.form.symbols]
-        signs = [c for c in holding if c.repeats(wanted) and wanted.repeats(c)]
+        given = working.setting.facts
+        signs = [c for c in holding if c.follows(wanted, given) and wanted.follows(c, given)]
         others = [c for c in holding if c not in signs]
         if signs and working.unknowns[1:]:
             reason = _slack(working, m, signs[0], others[0]) if len(others) == 1 else None
@@ -46,17 +46,14 @@ def _slack(working: Working, m: Symbol, sign: Condition, equation: Condition) ->
     if not value.symbols & set(working.unknowns):
         return None
     inequality = Condition(value, ">=", equation.at)
-    formula = working.notation.constraint(
-        member, "=", Form(tuple(sorted(value.terms, key=lambda t: t.coefficient < 0))), equation.at
-    )
-    working.recovery[m] = [formula]
-    place = working.conditions.index(equation)
-    working.conditions[place : place + 1] = (
-        [] if working.holds(inequality) else [inequality.narrowed()]
-    )
+    working.recovery[m] = [
+        working.notation.constraint(member, "=", value.gains_first(), equation.at)
+    ]
+    working.conditions.remove(equation)
+    working.require([inequality])
     return say(
-        "{} is only a slack: {}. So it can go, and {} becomes {}.",
-        *(m, formula, working.written(sign), working.written(inequality)),
+        "{} appears only in {} and {}, which together say {}.",
+        *(m, working.said(equation), working.said(sign), working.said(inequality)),
     )
 
 
@@ -66,14 +63,38 @@ def _useless(working: Working, m: Symbol, sign: Condition) -> Block | None:
         slope = gradient(working.remainder, m, sign.at)
     except UnsupportedError:
         return None
-    if not working.facts.is_non_negative(-slope) or not _is_polynomial_in(working, m):
+    is_limited = any(m in c.symbols for c in domain(working.remainder.expr))
+    if is_limited or not working.facts.is_non_negative(-slope):
         return None
     working.remainder = normal(working.remainder.expr.replace({m: ZERO}))
     for formulas in working.recovery.values():
         formulas[:] = [c.map(lambda side: side.replace({m: ZERO})) for c in formulas]
     working.recovery[m] = [working.notation.constraint(sign.form, "=", Form(), sign.at)]
-    return say("Raising {} can never improve the bound, so take {}.", m, working.recovery[m][0])
+    return say(
+        "Raising {} can never improve the bound, so take {}.", m, brief(working.recovery[m][0])
+    )
 
 
-def _is_polynomial_in(working: Working, m: Symbol) -> bool:
-    return degree(working.remainder.expr, frozenset([m])) < inf
+def arranged(working: Working) -> tuple[Constraint, ...]:
+    """Return the conditions with the plain bounds last, and with 0 ≤ λ next to λ ≤ C."""
+    found: list[Constraint] = []
+    bounds: dict[Expr, list[Constraint]] = {m: [] for m in working.unknowns}
+    for c in map(working.written, working.conditions):
+        left = c.relation.left
+        m = left.base if isinstance(left, Entry) else left
+        (bounds[m] if m in bounds and c.relation.op != "=" else found).append(c)
+    for group in bounds.values():
+        lows = [c for c in group if c.relation.op[0] == ">"]
+        highs = [c for c in group if c not in lows]
+        if lows and highs:
+            low, high = lows[-1].relation, highs[0]
+            # A bound of 0 reads the same on a vector and on each of its entries.
+            is_whole = not brief(high).ranges and not brief(lows[-1]).ranges
+            is_alike = (low.left, lows[-1].ranges) == (high.relation.left, high.ranges)
+            if is_alike or (
+                is_whole and low.right == ZERO and bool(high.ranges) and not low.left.children
+            ):
+                turned = Relation(low.right, "<" if low.is_strict else "<=", high.relation.left)
+                lows[-1] = Constraint(turned, None, high.ranges)
+        found += lows + highs
+    return tuple(found)

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from math import inf
 
 from kktlab.document import Block, Inline, Step, listing, say
-from kktlab.duality.preparation import Setting
-from kktlab.duality.reformulation import unused_name
-from kktlab.model.arrays import Entry, Range, entry
-from kktlab.model.expr import Expr, Shape, Symbol
+from kktlab.duality.preparation import Setting, unused_name
+from kktlab.model.arrays import Entry, Range, Sum, entry
+from kktlab.model.expr import ONE, Expr, Shape, Symbol
 from kktlab.model.lifting import degree
 from kktlab.model.normal import Form, Term, normal
 from kktlab.model.notation import Notation
@@ -34,14 +34,20 @@ class Condition:
         """Return the condition without the indices that it does not use."""
         return replace(self, at=tuple(r for r in self.at if r.index in self.form.symbols))
 
-    def repeats(self, other: "Condition") -> bool:
-        """Say whether this follows from the other by being a multiple of it."""
+    def follows(self, other: "Condition", facts: Facts) -> bool:
+        """Say whether this is a multiple of the other, plus something that is ≥ 0 by the facts."""
         if [(r.start, r.stop) for r in self.at] != [(r.start, r.stop) for r in other.at]:
             return False
-        indices = {a.index: b.index for a, b in zip(self.at, other.at, strict=True)}
-        ratio = self.form.replace(indices).ratio(other.form)
-        signs = {s if ratio > 0 else -s for s in SIGNS[other.op]} if ratio else {-1, 0, 1}
-        return signs <= set(SIGNS[self.op])
+        form = self.form.replace({a.index: b.index for a, b in zip(self.at, other.at, strict=True)})
+        theirs = {term.key: term.coefficient for term in other.form.terms}
+        for ratio in {t.coefficient / theirs[t.key] for t in form.terms if t.key in theirs}:
+            signs = {s if ratio > 0 else -s for s in SIGNS[other.op]}
+            rest = facts.signs(form - other.form * ratio)
+            if not {-1, 1} <= signs | rest and {a or b for a in signs for b in rest} <= set(
+                SIGNS[self.op]
+            ):
+                return True
+        return False
 
 
 @dataclass
@@ -67,12 +73,27 @@ class Working:
 
     def require(self, conditions: Iterable[Condition]) -> list[Condition]:
         """Add the conditions that do not hold anyway, and return them."""
-        needed = [c.narrowed() for c in conditions if not self.holds(c)]
-        for condition in needed:
-            if not any(map(condition.repeats, self.conditions)):
-                self.conditions = [c for c in self.conditions if not c.repeats(condition)]
-                self.conditions.append(condition)
+        needed = [self._lowest_terms(c).narrowed() for c in conditions if not self.holds(c)]
+        given = self.setting.facts
+        for new in needed:
+            if not any(new.follows(old, given) for old in self.conditions):
+                self.conditions = [old for old in self.conditions if not old.follows(new, given)]
+                self.conditions.append(new)
         return needed
+
+    def _lowest_terms(self, condition: Condition) -> Condition:
+        """Cancel what is common to the terms that hold unknowns: 2λ > 0 and pλ > 0 are λ > 0."""
+        form = condition.form
+        held = form.split(self.unknowns)[0].terms
+        if len(form.terms) == len(held) == 1:
+            data = self.setting.facts
+            factors = tuple((f, n) for f, n in held[0].factors if not data.is_positive(f))
+            form = Form.of([replace(held[0], factors=factors)])
+        sizes = {abs(term.coefficient) for term in form.split(self.unknowns)[0].terms}
+        is_plain = len(held) == len(form.terms) or (len(held) == 1 and held[0].factors[0][1] == 1)
+        return replace(
+            condition, form=form * (1 / sizes.pop()) if len(sizes) == 1 and is_plain else form
+        )
 
     def holds(self, condition: Condition) -> bool:
         return self.facts.signs(condition.form) <= set(SIGNS[condition.op])
@@ -100,9 +121,11 @@ class Working:
     def recover(self, x: Symbol, point: Expr, at: Sequence[Range]) -> Constraint:
         """Record and return the formula for the entry of x at which L is least."""
         member = normal(entry(x, *(r.index for r in at)))
-        formula = self.notation.constraint(member, "=", self.simplified(normal(point)), at)
+        formula = self.notation.constraint(
+            member, "=", self.in_order(self.simplified(normal(point))), at
+        )
         self.recovery.setdefault(x, []).append(formula)
-        return formula
+        return brief(formula)
 
     def simplified(self, form: Form) -> Form:
         """Multiply out a scalar polynomial, and leave anything else as it is."""
@@ -114,9 +137,30 @@ class Working:
         is_scalar = not any(s.shape for s in form.symbols) and not any(t.over for t in form.terms)
         return form.expanded(unknowns, highest=2) if is_polynomial and is_scalar else form
 
+    def in_order(self, form: Form) -> Form:
+        """Arrange a sum for reading: a polynomial by degree, and never with a minus first."""
+        unknowns = frozenset(self.unknowns)
+        terms = list(form.terms)
+        if not any(m.shape for m in unknowns):
+
+            def place(factor: tuple[Expr, int]) -> int:
+                return self.unknowns.index(factor[0]) if factor[0] in self.unknowns else -1
+
+            def rank(term: Term) -> tuple[float, list[int]]:
+                return degree(term.expr, unknowns) or inf, list(map(place, term.factors))
+
+            plain = [all(f in unknowns for f, _ in term.factors) for term in terms]
+            terms = [
+                replace(t, factors=tuple(sorted(t.factors, key=place))) if is_plain else t
+                for t, is_plain in zip(terms, plain, strict=True)
+            ]
+            terms = sorted(terms, key=rank) if all(plain) else terms
+        first = next((t for t in terms if t.coefficient > 0), None)
+        return Form(tuple(sorted(terms, key=lambda term: term is not first)))
+
     def shown(self, form: Form) -> Expr:
         """Return terms of the function that is minimised here as terms of the user's L."""
-        return self.notation.scalar(self.notation.factored(form * self.direction))
+        return self.notation.scalar(self.in_order(self.notation.factored(form * self.direction)))
 
     def written(self, condition: Condition) -> Constraint:
         """Return a condition arranged as a person would: Aᵀλ ≥ c, λᵢ ≤ C, ‖ν‖ ≤ 1."""
@@ -139,7 +183,7 @@ class Working:
             and (left.terms[1:] or left.terms[0].over)
         ):
             left, right = -right + left, Form()
-        return self.notation.constraint(_gains_first(left), op, _gains_first(right), condition.at)
+        return self.notation.constraint(left.gains_first(), op, right.gains_first(), condition.at)
 
     def _is_curved(self, term: Term) -> bool:
         return degree(term.expr, frozenset(self.unknowns)) > 1
@@ -152,20 +196,25 @@ class Working:
         bound = self.word("infimum is −∞", "supremum is +∞")
         if any(map(self.fails, conditions)):
             return say("Its {}, whatever the multipliers.", bound)
-        needed = listing(map(self.written, conditions), last=" and ")
-        return say("Its {} unless {}.", bound, needed) if conditions else ""
+        return say("Its {} unless {}.", bound, self.said(*conditions)) if conditions else ""
+
+    def said(self, *conditions: Condition) -> Inline:
+        """Return conditions as a sentence gives them."""
+        return listing((brief(self.written(c.narrowed())) for c in conditions), last=" and ")
 
     def explain(self, variables: Sequence[Symbol], terms: Form, *sentences: Inline) -> None:
-        claim = say("The terms in {} are {}.", listing(variables, last=" and "), self.shown(terms))
-        if len(terms.terms) == 1:
-            claim = say(
-                "The term in {} is {}.", listing(variables, last=" and "), self.shown(terms)
-            )
+        names, shown = listing(variables, last=" and "), self.shown(terms)
+        claim = say("The part of L in {} is {}.", names, shown)
         self.steps.append(Step(claim, tuple(say("{}", s) for s in sentences if s)))
 
 
-def _gains_first(form: Form) -> Form:
-    return Form(tuple(sorted(form.terms, key=lambda term: term.coefficient < 0)))
+def brief(constraint: Constraint) -> Constraint:
+    """Return a constraint without its ranges, which go without saying if they are whole."""
+    sizes = {
+        n for e in constraint.relation.gap.walk() if isinstance(e, Entry) for n in e.base.shape
+    }
+    is_whole = all(r.start == ONE and r.stop in sizes for r in constraint.ranges)
+    return Constraint(constraint.relation, None, () if is_whole else constraint.ranges)
 
 
 def members(term: Term, x: Symbol) -> set[Expr]:
@@ -174,6 +223,8 @@ def members(term: Term, x: Symbol) -> set[Expr]:
     def within(expr: Expr) -> Iterable[Expr]:
         if expr == x or (isinstance(expr, Entry) and expr.base == x):
             return [expr]
+        if isinstance(expr, Sum) and any(expr.over.index in m.symbols for m in within(expr.body)):
+            return [x]
         return [m for child in expr.children if x in child.symbols for m in within(child)]
 
     return {m for factor, _ in term.factors for m in within(factor)}

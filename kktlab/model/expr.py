@@ -294,9 +294,14 @@ def mul(*operands: Operand) -> Expr:
     if not found or (not coefficient and all(map(_always_defined, found))):
         return _number(coefficient, decimal)
     for log in [f for f in found if isinstance(f, Call) and f.name == "log"]:
-        if log.operands[0] in found:  # x log x is a function in its own right: it is 0 at 0
+        scale, u = split_coefficient(log.operands[0])
+        # u log u is a function in its own right: it is 0 at 0
+        has_u = all(found.count(f) >= factors(u).count(f) for f in factors(u))
+        if has_u and scale and scale in (1, coefficient):
             found[found.index(log)] = Call(log.operands, "xlogx")
-            found.remove(log.operands[0])
+            coefficient /= scale
+            for f in factors(u):
+                found.remove(f)
     if coefficient != 1:
         found.insert(0, _number(coefficient, decimal))
     return found[0] if len(found) == 1 else Mul(_matching(found, "multiply"))

@@ -33,6 +33,7 @@ from kktlab.model.expr import (
     mul,
     power,
 )
+from kktlab.model.keys import key
 from kktlab.model.statement import Trait
 from kktlab.model.traits import has_trait
 
@@ -179,7 +180,8 @@ class Form:
 
     def summed(self, over: Sequence[Range]) -> "Form":
         """Return Σ of the form, over new indices, so that the old ones stay free to use."""
-        fresh = {r.index: dummy_range(ONE).index for r in over}
+        fresh = {r.index: r.start if r.start == r.stop else dummy_range(ONE).index for r in over}
+        over = [r for r in over if r.start != r.stop]
         terms = (Term(t.coefficient, t.factors, (*over, *t.over)) for t in self.terms)
         return Form.of(term.replace(fresh) for term in terms)
 
@@ -204,6 +206,15 @@ class Form:
                 return form
             pairs = zip(form.terms, opened, strict=True)
             form = Form.of(t for term, terms in pairs for t in ([term] if terms is None else terms))
+
+    def gains_first(self) -> "Form":
+        """Return the form with its positive terms before its negative ones."""
+        return Form(tuple(sorted(self.terms, key=lambda term: term.coefficient < 0)))
+
+    def upright(self) -> "Form":
+        """Return the form or its negative, whichever has fewer minus signs."""
+        gains = sum(term.coefficient > 0 for term in self.terms)
+        return (self if 2 * gains >= len(self.terms) else -self).gains_first()
 
     def ratio(self, other: "Form") -> fmpq | None:
         """Return the number c for which this is c times the other form, if there is one."""
@@ -293,25 +304,3 @@ def _raised(base: Expr, at: tuple[Expr, ...], n: int) -> Form:
         case () if n > 0:
             return Form()
     return _atom(component(base, at), n)
-
-
-def key(expr: Expr, names: Mapping[Symbol, str] | None = None) -> str:
-    """Return text that two expressions share if they differ only in order and in indices."""
-    names = names or {}
-    match expr:
-        case Symbol(name):
-            return names.get(expr, name)
-        case Sum(body, over):
-            limits = f"{key(over.start, names)}:{key(over.stop, names)}"
-            depth = sum(isinstance(node, Sum) for node in expr.walk())
-            return f"Sum({limits},{key(body, {**names, over.index: f'%{depth}'})})"
-        case Array(_, name) if name:
-            return name
-        case _ if not expr.children:
-            return repr(expr.value) if isinstance(expr, Number) else f"{expr}~{hash(expr)}"
-    parts = [key(child, names) for child in expr.children]
-    if isinstance(expr, Add | Mul | Dot):
-        parts.sort()
-    elif isinstance(expr, Entry) and not expr.shape and has_trait(expr, Trait.SYMMETRIC):
-        parts[-2:] = sorted(parts[-2:])
-    return f"{expr.name if isinstance(expr, Call) else type(expr).__name__}({','.join(parts)})"

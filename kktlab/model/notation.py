@@ -125,7 +125,7 @@ class Notation:
 
     def bracket(self, form: Form, at: Sequence[Range]) -> Expr:
         """Return the form as one expression, still in the indices `at`, such as (c + Aᵀλ)ₖ."""
-        form = Form(tuple(sorted(self.factored(form).terms, key=lambda term: term.coefficient < 0)))
+        form = self.factored(form).gains_first()
         vector = self._array(form, at[-1:], forced=False) if at and form.terms[1:] else None
         return entry(vector, at[-1].index) if vector and vector.shape else self.scalar(form)
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal, localcontext
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
 from flint import fmpq
 
@@ -28,31 +28,15 @@ from kktlab.model.expr import (
     power,
     split_coefficient,
 )
+from kktlab.model.lettering import ONES, Lettering, lowered, raised
 from kktlab.model.radicals import radical_form
 from kktlab.model.statement import Constraint, Relation
 
-Style: TypeAlias = Literal["source", "text", "latex"]
 Printable: TypeAlias = Expr | Relation | Constraint | Range
 
 # How tightly what was printed holds together, and so whether it needs brackets as an operand.
 SUM, SERIES, FRACTION, PRODUCT, POWER, ATOM = range(6)
 
-_SIGNS = {
-    "=": ("=", "=", "="),
-    "<=": ("<=", "≤", r"\le"),
-    ">=": (">=", "≥", r"\ge"),
-    "<": ("<", "<", "<"),
-    ">": (">", ">", ">"),
-    "!=": ("!=", "≠", r"\ne"),
-    "-": ("-", "−", "-"),
-    "pi": ("pi", "π", r"\pi"),
-    "e": ("e", "e", "e"),
-    "oo": ("oo", "∞", r"\infty"),
-}
-_RAISED = dict(zip("0123456789−+nk", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ⁿᵏ", strict=True))
-_RAISED_SIZES = _RAISED | dict(zip("dlmprstDKLMNPT×", "ᵈˡᵐᵖʳˢᵗᴰᴷᴸᴹᴺᴾᵀˣ", strict=True))
-_LOWERED = dict(zip("0123456789−+ijklmnprst,", "₀₁₂₃₄₅₆₇₈₉₋₊ᵢⱼₖₗₘₙₚᵣₛₜ,", strict=True))
-_ONES = Symbol("𝟏")  # a number that is added to a vector stands for a multiple of this
 _VULGAR = {"1/2": "½", "1/4": "¼"}
 
 
@@ -75,9 +59,8 @@ def member_of(member: Expr, shape: Sequence[Expr], signs: bool = False) -> Math:
     name, sizes = typeset(member), [typeset(size) for size in shape]
     text, latex = ("{−1, 1}", r"\{-1, 1\}") if signs else ("ℝ", r"\mathbb{R}")
     if sizes:
-        raised = "×".join(size.text for size in sizes)
-        fits = all(c in _RAISED_SIZES for c in raised)
-        text += "".join(map(_RAISED_SIZES.__getitem__, raised)) if fits else f"^({raised})"
+        product = "×".join(size.text for size in sizes)
+        text += raised(product, sizes=True) or f"^({product})"
         latex += "^{" + r" \times ".join(size.latex for size in sizes) + "}"
     return Math(f"{name.text} ∈ {text}", rf"{name.latex} \in {latex}")
 
@@ -88,16 +71,7 @@ def decimal(value: fmpq, digits: int = 6) -> Decimal:
         return (Decimal(int(value.p)) / Decimal(int(value.q))).normalize()
 
 
-class _Printer:
-    def __init__(self, style: Style) -> None:
-        self.style = style
-
-    def pick(self, source: str, text: str, latex: str) -> str:
-        return {"source": source, "text": text, "latex": latex}[self.style]
-
-    def sign(self, name: str) -> str:
-        return self.pick(*_SIGNS[name])
-
+class _Printer(Lettering):
     def whole(self, item: Printable) -> str:
         if isinstance(item, Constraint):
             ranges = ", ".join(map(self.range, item.ranges))
@@ -117,11 +91,6 @@ class _Printer:
         text, held = self.expr(expr)
         return text if held >= tightness else self.enclosed(text)
 
-    def enclosed(self, text: str, left: str = "(", right: str = ")") -> str:
-        if self.style == "latex" and re.search(r"\\frac|\\sum|\\begin", text):
-            return rf"\left{left}{text}\right{right}"
-        return left + text + right
-
     def expr(self, expr: Expr) -> tuple[str, int]:
         if isinstance(expr, Number | Mul) and split_coefficient(expr)[0] < 0:
             return self.sign("-") + self.operand(-expr, SERIES), SUM
@@ -139,7 +108,7 @@ class _Printer:
             case Symbol(name):
                 return self.name(name), ATOM
             case Add(operands) if expr.shape and self.style != "source":
-                return self.sum([u if u.shape else u * _ONES for u in operands]), SUM
+                return self.sum([u if u.shape else u * ONES for u in operands]), SUM
             case Add(operands):
                 return self.sum(operands), SUM
             case Mul():
@@ -168,33 +137,6 @@ class _Printer:
     def rounded(self, value: fmpq) -> tuple[str, int]:
         text, held = self.digits(decimal(abs(value), 17 if self.style == "source" else 6))
         return (self.sign("-") + text, SUM) if value < 0 else (text, held)
-
-    def name(self, name: str, indices: Sequence[str] = ()) -> str:
-        if self.style == "source":
-            return name + self.subscript(indices)
-        stem, subscripts = names.split(name)
-        return self.word(stem) + self.subscript([*map(self.word, subscripts), *indices])
-
-    def word(self, word: str) -> str:
-        if self.style == "text":
-            return names.GREEK.get(word, word)
-        if word == _ONES.name:
-            return r"\mathbf{1}"
-        if word in names.GREEK:
-            return "\\" + word
-        word = re.sub(r"[^\w']", "", word)  # whatever a name holds, it never becomes a command
-        return word if len(word) == 1 or word.isdigit() else rf"\mathit{{{word}}}"
-
-    def subscript(self, indices: Sequence[str]) -> str:
-        if not indices:
-            return ""
-        letters = self.style != "source" and all(len(i) == 1 and i.isalpha() for i in indices)
-        text = ("" if letters else ",").join(indices)
-        if self.style == "text":
-            tight = text.replace(" ", "")
-            if all(c in _LOWERED for c in tight):
-                return "".join(_LOWERED[c] for c in tight)
-        return f"_{text}" if self.style != "latex" and text.isalnum() else f"_{{{text}}}"
 
     def sum(self, terms: Sequence[Expr]) -> str:
         minus = self.sign("-")
@@ -255,7 +197,7 @@ class _Printer:
     def joint(self, left: Expr, right: Expr, before: str, after: str) -> str:
         if left.shape and right.shape:
             return self.pick(" .* ", " ⊙ ", r" \odot ")
-        if after[0].isdigit():
+        if after[0] in "0123456789":
             return self.pick("*", "·", r" \cdot ")
         # Without a dot, words would run together and a root or an exponent would seem to go on.
         wordy = re.search(r"[A-Za-z]{2}", _stem(left)) or re.search(r"[A-Za-z]{2}", _stem(right))
@@ -287,14 +229,20 @@ class _Printer:
         if self.style == "latex":
             plain = isinstance(exponent, Number) and not _is_decimal(exponent)
             return f"^{{{source(exponent) if plain else text}}}"
-        if self.style == "text" and all(c in _RAISED for c in text):
-            return "".join(_RAISED[c] for c in text)
+        if self.style == "text" and (small := raised(text)):
+            return small
         return "^" + self.operand(exponent, ATOM)
 
     def call(self, expr: Call) -> tuple[str, int]:
         name, u = expr.name, expr.operands[0]
         if name == "xlogx":
-            return self.juxtaposed([u, Call((u,), "log")])
+            text, held = self.juxtaposed([u, Call((u,), "log")])
+            # Read back, the factors of u must not run into those around it.
+            return (
+                (f"({text})", ATOM)
+                if self.style == "source" and isinstance(u, Mul)
+                else (text, held)
+            )
         if self.style != "source":
             if name == "exp":
                 return ("e", ATOM) if u == ONE else ("e" + self.superscript(u), POWER)
@@ -344,25 +292,15 @@ class _Printer:
                 return self.enclosed(inside, *("[]" if len(expr.shape) > 1 else "()")), ATOM
         raise TypeError(f"no printed form for a {type(expr).__name__}")
 
-    def limits(self, start: str, stop: str) -> str | None:
-        """Return ₌₂ᴺ, if there are such characters."""
-        start, stop = start.replace(" ", ""), stop.replace(" ", "")
-        if set(start) <= _LOWERED.keys() and set(stop) <= _RAISED_SIZES.keys():
-            return "₌" + "".join(
-                [*map(_LOWERED.__getitem__, start), *map(_RAISED_SIZES.__getitem__, stop)]
-            )
-        return None
-
     def series(self, total: Sum) -> str:
         over = total.over
         index, start, stop = map(self.whole, (over.index, over.start, over.stop))
         # A sum over all of an array's entries needs no limits, as in a textbook.
         sizes = {n for e in total.walk() if isinstance(e, Entry) for n in e.base.shape}
-        full = over.start == ONE and over.stop in sizes
-        limits = "" if full else self.limits(start, stop)
-        text = f"Σ({index} = {start}..{stop}) "
-        if limits is not None and (full or index in _LOWERED):
-            text = f"Σ{self.subscript([index])}{limits} "
+        low, high = lowered(f"{index}={start}"), raised(stop.replace(" ", ""), sizes=True)
+        text = f"Σ{low}{high} " if low and high else f"Σ({index} = {start}..{stop}) "
+        if over.start == ONE and over.stop in sizes:
+            text = f"Σ{self.subscript([index])} "
         return self.pick(
             f"sum_{{{index}={start}}}^{{{stop}}} ", text, rf"\sum_{{{index}={start}}}^{{{stop}}} "
         )

@@ -1,15 +1,18 @@
 """The sign of an expression at any size, from what is given. Unlike a box, this tells > from ≥."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, reduce
 
 from kktlab.model.arrays import Array, Dot, Entry, Norm, Sum
+from kktlab.model.entries import Entries
 from kktlab.model.expr import ONE, Add, Call, Expr, Mul, Number, Pow, Symbol, is_integer
 from kktlab.model.intervals import Box, enclose, implied_box
 from kktlab.model.normal import Form, normal
 from kktlab.model.statement import SIGNS, Constraint, Relation, Trait
 from kktlab.model.traits import has_trait
+from kktlab.model.values import At, Undecided, Undefined, sign
 
 Signs = frozenset[int]  # those of −1, 0 and 1 that have not been ruled out
 ANY, POSITIVE, NON_NEGATIVE = Signs({-1, 0, 1}), Signs({1}), Signs({0, 1})
@@ -51,6 +54,9 @@ class Facts:
         """Return the signs that any entry may have, wherever it is defined."""
         expr = item.expr if isinstance(item, Form) else item
         found = self._composed(expr)
+        if len(found) > 1 and not expr.symbols and not expr.shape:
+            with suppress(Undecided, Undefined):
+                return Signs({sign(At({})(Entries().entry(expr)))})
         if len(found) > 1 and isinstance(expr, Symbol | Add | Call):
             low, high = enclose(expr, self.box)
             found &= {
@@ -88,9 +94,6 @@ class Facts:
                 return NON_NEGATIVE if 0 in self.signs(u) else POSITIVE
             case Call(_, "exp"):
                 return POSITIVE
-        if not expr.symbols and not expr.children:  # π, or a root of a polynomial
-            low, high = enclose(expr, {})
-            return POSITIVE if low > 0 else Signs({-1}) if high < 0 else ANY
         return ANY
 
     def _given(self, expr: Expr) -> Signs:
