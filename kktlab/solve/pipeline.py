@@ -33,6 +33,18 @@ def _many_cases(known: Solution, deadline: Deadline) -> Solution:
     return by_cases(known, deadline) if count_cases(known.program) > _FEW_CASES else known
 
 
+def _isolating(known: Solution, deadline: Deadline) -> Solution:
+    from kktlab.solve.numeric.proof import isolating
+
+    return isolating(known, deadline)
+
+
+def _branch_and_bound(known: Solution, deadline: Deadline) -> Solution:
+    from kktlab.solve.numeric.proof import branch_and_bound
+
+    return branch_and_bound(known, deadline)
+
+
 def solve(lagrangian: Lagrangian, deadline: Deadline) -> Solution:
     """Solve a problem in scalar variables. With parameters, the answer is a formula in them."""
     if lagrangian.statement.parameters:
@@ -83,7 +95,9 @@ PLAN: list[tuple[str, Strategy, float]] = [
     ("closing the strict inequalities", at_an_open_edge(_follow_plan), 0.4),
     ("following paths to infinity", along_a_path, 0.25),
     ("searching numerically", best_by_search, 0.4),
+    ("bounding boxes", _isolating, 0.5),
     ("solving the cases", _many_cases, 0.3),
     ("bracketing the infimum", by_decision, 0.3),
+    ("bounding boxes", _branch_and_bound, 0.85),
     ("testing feasibility", by_contradiction, 1.0),
 ]

@@ -9,12 +9,12 @@ from flint import arb, fmpq, fmpq_mat
 from scipy.linalg import qr
 from scipy.optimize import linprog
 
-from kktlab.deadline import Deadline
+from kktlab.deadline import Deadline, OutOfTime
 from kktlab.model.calculus import derivative, tidy
 from kktlab.model.expr import ZERO, Approximate, Expr, add, as_expr, split_coefficient, terms
 from kktlab.model.lifting import Lifting, NotAlgebraic
 from kktlab.model.values import Undecided, Undefined, Value, approximate, ball, exact, sign
-from kktlab.solve.exactify import simplest
+from kktlab.solve.exactify import exact_point, simplest
 from kktlab.solve.numeric.descent import NEAR, TOUCHING, independent_rows, measured, polish, units
 from kktlab.solve.numeric.krawczyk import enclosed_root
 from kktlab.solve.numeric.multistart import Estimate, Explorer
@@ -47,7 +47,14 @@ def certified(
             feasible = point if feasible is None else feasible
     if feasible is not None:
         return feasible
-    return next((p for p in _feasible_points(smooth, x, deadline) if p is not None), None)
+    for point in _feasible_points(smooth, x, deadline):
+        if point is not None:
+            return point
+    # With more equations than can be told apart, only exact numbers can satisfy them all.
+    if estimate.is_stationary:
+        with suppress(OutOfTime), deadline.within(0.3).in_force() as brief:
+            return exact_point(program, estimate.x, estimate.binding, brief)
+    return None
 
 
 def _working_sets(smooth: Smooth, x: Array, active: Array, prices: Array) -> Iterator[Array]:
@@ -111,7 +118,7 @@ def _has_no_price(point: Point, prices: Sequence[Value], k: int) -> bool:
 
 def _feasible_points(smooth: Smooth, x: Array, deadline: Deadline) -> Iterator[Point | None]:
     """Try simple fractions; then the active constraints as equations; then a step inside them."""
-    values, jacobian, distances = measured(smooth, x)
+    _, jacobian, distances = measured(smooth, x)
     if not np.isfinite(jacobian).all():
         return
     fractions = [simplest(value, 1e-9) for value in x]

@@ -124,7 +124,7 @@ def independent_rows(matrix: Array, order: Array) -> list[int]:
 
 def units(x: Array) -> Array:
     """Return the size against which a change in each coordinate is measured."""
-    return np.maximum(np.abs(x), 1e-3 * min(1.0, max(np.abs(x).max(initial=0), 1e-3)))  # type: ignore[no-any-return]
+    return np.maximum(np.abs(x), 1e-3 * min(1.0, max(np.abs(x).max(initial=0), 1e-3)))
 
 
 def measured(smooth: Smooth, x: Array) -> tuple[Array, Array, Array]:

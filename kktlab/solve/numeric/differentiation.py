@@ -41,7 +41,7 @@ def adjoints(tape: Tape, z: Array, outputs: Array, prices: Array) -> Array:
 
 
 def hessian(tape: Tape, z: Array, slopes: Array, weights: Array) -> Array:
-    """Return the Hessian of the function whose `adjoints` are `weights`; `slopes` are `gradients`."""
+    """Return the Hessian, given the nodes' `gradients` and the function's `adjoints`."""
     total = np.zeros((tape.n, tape.n), z.dtype)
     for layer in tape.layers:
         match layer:

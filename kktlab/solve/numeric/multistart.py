@@ -100,8 +100,7 @@ class Explorer:
             low, high, _ = smooth.bounds
         for turn in count():
             deadline.check()
-            spread = (1, 3, 10, 0.3, 3, 100, 1, 1e4)[turn % 8]
-            yield _best_sample(smooth, _samples(low, high, spread, random), turn)
+            yield _best_sample(smooth, _samples(low, high, turn, random), turn)
 
 
 def _underflows(landing: Landing) -> bool:
@@ -114,23 +113,22 @@ def _underflows(landing: Landing) -> bool:
     return not landing.smooth.kkt_matrix(landing.x, rows, landing.prices[rows]).any(axis=1).all()
 
 
-@np.errstate(all="ignore")
-def _samples(low: Array, high: Array, spread: float, random: np.random.Generator) -> Array:
-    """Return columns of points: some fill the bounds, and some lie within `spread` of the origin."""
-    shape = (_SAMPLES, len(low))
+def _samples(low: Array, high: Array, turn: int, random: np.random.Generator) -> Array:
+    """Return columns of points that fill the bounds, or that lie within some spread of 0."""
+    spread = np.full(len(low), (1, 3, 10, 0.3, 3, 100, 1, 1e4)[turn % 8])
+    if turn % 2:
+        spread = np.where(np.isfinite(low) & np.isfinite(high), high - low, spread)
     centre = np.clip(0, low, high)
-    if spread == 3:
-        spread = np.where(np.isfinite(high - low), high - low, spread)  # type: ignore[assignment]
-    ends = np.maximum(low, centre - spread), np.minimum(high, centre + spread)
-    return (ends[0] + random.random(shape) * (ends[1] - ends[0])).T  # type: ignore[no-any-return]
+    start, stop = np.maximum(low, centre - spread), np.minimum(high, centre + spread)
+    return np.transpose(start + random.random((_SAMPLES, len(low))) * (stop - start))
 
 
 @np.errstate(all="ignore")
 def _best_sample(smooth: Smooth, samples: Array, turn: int) -> Array:
-    """Return a sample where all is defined: every other time, one that is low and nearly feasible."""
+    """Return a sample where all is defined: often, one that is low and nearly feasible."""
     values = smooth.values(samples)
     score = (~np.isfinite(values)).sum(axis=0) * float(len(values) * _SAMPLES)
-    if turn % 2 == 0:
+    if turn % 3 != 2:
         excess = np.where(smooth.is_equality[:, None], np.abs(values[1:]), np.fmax(values[1:], 0))
         for row in (values[0], *excess):
             score += np.searchsorted(np.sort(row), row)

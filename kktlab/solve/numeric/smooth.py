@@ -9,7 +9,7 @@ from kktlab.model.expr import Call, Expr
 from kktlab.model.functions import FUNCTIONS
 from kktlab.model.statement import Relation
 from kktlab.solve.numeric.differentiation import adjoints, gradients, hessian
-from kktlab.solve.numeric.tape import Array, Sums, Tape
+from kktlab.solve.numeric.tape import Array, Tape
 from kktlab.solve.program import Program
 
 
@@ -52,15 +52,7 @@ class Smooth:
         self.tape = Tape(program.variables, self.functions)
         self.is_equality = np.array([r.op == "=" for r in self.relations], dtype=bool)
         self.is_open = np.array([r.is_strict for r in self.relations], dtype=bool)
-
-    @cached_property
-    def is_linear(self) -> Array:
-        """Say of each h whether it is linear."""
-        linear = np.arange(self.tape.size) <= self.tape.one
-        for layer in self.tape.layers:
-            if isinstance(layer, Sums):
-                linear[layer.nodes] = linear[layer.operands].all(axis=1)
-        return linear[self.tape.outputs[1:]]
+        self.is_linear = self.tape.is_linear[self.tape.outputs[1:]]
 
     @cached_property
     def bounds(self) -> tuple[Array, Array, Array]:
@@ -79,7 +71,7 @@ class Smooth:
         return low, high, used
 
     def values(self, x: Array) -> Array:
-        return self.tape.values(x)[self.tape.outputs]
+        return self.tape.values(x).take(self.tape.outputs, axis=0)
 
     def linearised(self, x: Array) -> tuple[Array, Array]:
         """Return the functions' values, and their gradients as rows."""

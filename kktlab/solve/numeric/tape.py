@@ -109,6 +109,20 @@ class Tape:
         ordered = sorted(self._groups.items(), key=lambda group: group[0][0])
         self.layers = [self._layer(kind, members) for (_, kind), members in ordered]
 
+    @cached_property
+    def is_linear(self) -> Array:
+        """Say of each node whether it is linear in the variables."""
+        linear = np.arange(self.size) <= self.one
+        for layer in self.layers:
+            if isinstance(layer, Sums):
+                linear[layer.nodes] = linear[layer.operands].all(axis=1)
+        return linear
+
+    @cached_property
+    def is_sum(self) -> Array:
+        sums = [node for layer in self.layers if isinstance(layer, Sums) for node in layer.nodes]
+        return np.isin(np.arange(self.size), sums)
+
     def values(self, x: Array) -> Array:
         """Return every node's value at a point of floats or balls, or at each column of floats."""
         z = np.ones((self.size, *x.shape[1:]), x.dtype)

@@ -1,0 +1,131 @@
+"""What a search tree proves, as a solution with its argument."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from math import isfinite
+
+from flint import fmpq
+
+from kktlab.deadline import Deadline
+from kktlab.document import Inline, Math, Sentence, listing, say
+from kktlab.model.expr import INFINITY, Approximate, Expr, as_expr
+from kktlab.model.values import Undecided, ball, compare, reportable
+from kktlab.solve.numeric.branching import Tree
+from kktlab.solve.numeric.search import with_best
+from kktlab.solve.phrases import joined, rounded
+from kktlab.solve.point import Point
+from kktlab.solve.solution import Solution, Status
+
+_WIDEST = fmpq(1, 10**9)  # the relative width of an enclosure that may be called the optimum
+_METHOD = "interval branch and bound"
+
+
+def progress(known: Solution, tree: Tree) -> Solution:
+    """Return the best point and the bound, from a search that is unfinished."""
+    for incumbent in tree.incumbents.best[:1]:
+        known = with_best(known, incumbent.point)
+    if not isfinite(floor := tree.floor):
+        return known
+    direction = known.program.direction
+    if known.bound is not None and ball(direction * known.bound) > floor:
+        return known
+    work = say("Interval branch and bound examined {}, with rigorous rounding.", _boxes(tree))
+    bound = Approximate(direction * _fraction(floor), fmpq(0))
+    return replace(known, bound=bound, argument=(work,))
+
+
+def conclusion(known: Solution, tree: Tree, deadline: Deadline) -> Solution:
+    """Return the verdict of a search in which every box is discarded or settled."""
+    program, incumbents = known.program, tree.incumbents
+    if not incumbents.all:
+        return replace(
+            known,
+            status=Status.INFEASIBLE,
+            optimum=program.direction * INFINITY,
+            all_optimizers=True,
+            all_kkt_points=True,
+            reason=say("{} rules out every point", _METHOD),
+            argument=tuple(_search(tree, "holds no feasible point")),
+        )
+    points = [incumbents.made_exact(i, deadline.within(1)) for i in incumbents.best]
+    points, are_equal = _lowest(points)
+    optimum = reportable(points[0].objective)
+    if not (tree.is_exhausted and are_equal):
+        optimum = _enclosure(points, None if tree.is_exhausted else tree.floor)
+    if isinstance(optimum, Approximate) and not _is_narrow(optimum):
+        reason = "the bounds leave it too near 0 for its sign to be told"
+        return replace(progress(known, tree), reason=reason)
+    known = known if known.all_kkt_points else known.with_points(points)
+    is_whole = tree.is_exhausted and are_equal and not tree.periodic
+    reason = "finds no better point" if tree.is_exhausted else "encloses it to 9 digits"
+    return replace(
+        known.proved_optimal(points, say("{} {}", _METHOD, reason), is_whole),
+        optimum=optimum,
+        bound=optimum,
+        argument=tuple(_argument(tree, optimum, len(points), are_equal)),
+    )
+
+
+def _is_narrow(number: Approximate) -> bool:
+    return number.radius is not None and 2 * number.radius <= _WIDEST * abs(number.middle)
+
+
+def _lowest(points: list[Point]) -> tuple[list[Point], bool]:
+    """Drop the points that are proved higher than another, and say if the rest are proved equal."""
+    heights = [ball(point.height, 512) for point in points]
+    kept = [p for p, h in zip(points, heights, strict=True) if not any(h > g for g in heights)]
+    with suppress(Undecided):
+        return kept, all(compare(point.height, kept[0].height) == 0 for point in kept[1:])
+    return kept, False
+
+
+def _enclosure(points: list[Point], floor: float | None) -> Approximate:
+    """Return the first point's value, with a radius that reaches every value still possible."""
+    heights = [ball(point.height, 256) for point in points]
+    middle = heights[0].mid().fmpq()
+    radii = [abs(h.mid().fmpq() - middle) + h.rad().fmpq() for h in heights]
+    radii += [] if floor is None else [middle - _fraction(floor)]
+    return Approximate(points[0].program.direction * middle, max(radii))
+
+
+def _argument(tree: Tree, optimum: Expr, count: int, are_equal: bool) -> Iterator[Sentence]:
+    goal, these = tree.region.program.goal, "this point" if count == 1 else "these points"
+    if tree.is_exhausted:
+        yield from _search(tree, say("holds nothing as good as {}", these))
+        yield say(
+            "Next to {}, where bounds alone cannot tell, the Lagrangian's second-order expansion "
+            "shows that every other feasible point is worse.",
+            these,
+        )
+    else:
+        yield from _search(tree, "holds nothing that is better in the first 9 digits")
+        yield say("The boxes that are left are closed and bounded, so a {} exists.", goal)
+    if isinstance(optimum, Approximate) and optimum.radius is not None:
+        middle = rounded(optimum, 12)
+        error = rounded(as_expr(fmpq(11, 10) * (optimum.radius + abs(optimum.middle) / 10**11)), 2)
+        yield say("The {} lies within {}.", goal, joined(middle, Math("±", r"\pm"), error))
+    if not tree.is_exhausted:
+        yield say("So does the value at {}, though the true optimiser may lie elsewhere.", these)
+    elif not are_equal:
+        yield say("One of these points attains it. The others match it to at least 30 digits.")
+
+
+def _search(tree: Tree, finding: Inline) -> Iterator[Sentence]:
+    if tree.periodic:
+        names = listing((tree.region.program.variables[i] for i in tree.periodic), last=" and ")
+        yield say("The problem repeats itself, so it is enough to search one period of {}.", names)
+    yield say(
+        "The region was searched in {}, with every rounding error bounded. A box was set aside "
+        "only when it was proved that it {}.",
+        _boxes(tree),
+        finding,
+    )
+
+
+def _boxes(tree: Tree) -> str:
+    return "1 box" if tree.examined == 1 else f"{tree.examined:,} boxes"
+
+
+def _fraction(x: float) -> fmpq:
+    return fmpq(*x.as_integer_ratio())
