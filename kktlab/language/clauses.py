@@ -1,10 +1,13 @@
 """The flat list of clauses and marks, sorted under headings with their ranges and labels."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
+from itertools import takewhile
 
 from kktlab.errors import LimitError
+from kktlab.language import limits
 from kktlab.language.idioms import SENSES
 from kktlab.language.ranges import Typed, typed_range
 from kktlab.language.scripts import parts_of
@@ -44,6 +47,7 @@ def sorted_clauses(parts: Sequence[Node], heading: str) -> list[Clause]:
     line: list[Clause] = []  # the clauses that a range would apply to
     ranges: list[Typed] = []
     after_for, parts = False, list(_unbracketed(parts))
+    subscripts = cache(lambda: _subscripts(parts))
     for i, part in enumerate(parts):
         if part.type == "MARK":
             heading = _after_mark(part, heading, found, at(parts, i + 1))
@@ -52,12 +56,12 @@ def sorted_clauses(parts: Sequence[Node], heading: str) -> list[Clause]:
                 line, ranges = [], []
         elif part.type == "COMMA":
             continue
-        elif span := typed_range(part, after_for or _bounds_an_index(part, line)):
+        elif (span := typed_range(part)) and _is_index(span[0], part, after_for, subscripts):
             if len(ranges) > _MOST_RANGES:
                 raise Fault(part, "This line has too many ranges. Split it.", LimitError)
             shared = [(index, span[1], span[2]) for index, _, stop in ranges if stop is None]
             ranges[:] = [r for r in ranges if r[2] is not None] + shared + [span]
-        elif after_for and part.type == "NAME" and not _starts_list(parts, i):
+        elif after_for and part.type == "NAME" and _is_index(part, part, True, subscripts):
             ranges.append((part, None, None))
         else:
             if line and ranges:
@@ -67,7 +71,18 @@ def sorted_clauses(parts: Sequence[Node], heading: str) -> list[Clause]:
             )
             found.append(line[-1])
             after_for, heading = False, "subject to" if heading in SENSES else heading
-    return _with_lists_shared(found)
+    return _with_lists_shared(_with_domains_as_constraints(found))
+
+
+def _with_domains_as_constraints(clauses: list[Clause]) -> list[Clause]:
+    """Let min_{x + y = 1, x ≥ 0} declare nothing, since it does not list the variables."""
+    domain = [clause for clause in clauses if clause.heading in ("over", "under")]
+    if all(clause.signs and clause.signs[0].value != "in" for clause in domain) and any(
+        not any(map(is_name, clause.sides)) for clause in domain
+    ):
+        for clause in domain:
+            clause.heading = "subject to"
+    return clauses
 
 
 def _unbracketed(parts: Sequence[Node]) -> Iterator[Node]:
@@ -77,27 +92,30 @@ def _unbracketed(parts: Sequence[Node]) -> Iterator[Node]:
         yield from inner if any(node.type == "clause" for node in inner) else [part]
 
 
-def _bounds_an_index(clause: Node, line: Sequence[Clause]) -> bool:
-    """Say whether the i of 1 ≤ i ≤ n is a subscript in the constraint before it."""
-    index = at(clause.parts, 2)
-    if not (line and index.is_("NAME", *"ijkt")):
-        return False
-    scripts = (s for node in line[-1].node.walk() for sign, s in parts_of(node)[1] if sign == "_")
-    return any(index.value in token.value for script in scripts for token in script.walk())
+def _subscripts(parts: Sequence[Node]) -> set[str]:
+    """Return the letters that occur in subscripts."""
+    nodes = (node for part in parts for node in part.walk())
+    scripts = (script for node in nodes for sign, script in parts_of(node)[1] if sign == "_")
+    words = {token.value for script in scripts for token in script.walk() if token.type == "NAME"}
+    return words.union(*words)
+
+
+def _is_index(name: Node, part: Node, after_for: bool, subscripts: Callable[[], set[str]]) -> bool:
+    """Tell an index from a variable: "for 1 ≤ i ≤ n" is a range, but "for 1 ≤ x ≤ 2" is not."""
+    if len(part.parts) == 3:  # i = 1..n
+        return (after_for and name.value in tuple("ijk")) or name.value in subscripts()
+    return name.value in tuple("ijklnst" if after_for else "ijk") and name.value in subscripts()
 
 
 def _is_range_next(parts: Sequence[Node], i: int) -> bool:
-    following = at(parts, i + 1)
-    if following.is_("MARK", "for"):  # unless it leads its own constraint, as in "for all i: …"
-        return all(
-            p.type != "clause" or typed_range(p, True) for p in parts[i + 2 : i + 5 : 2]
-        ) or at(parts, i + 3).value in ("line", "")
-    return typed_range(following, is_expected=False) is not None
-
-
-def _starts_list(parts: Sequence[Node], i: int) -> bool:
-    """Say whether a name after "for" is the x of "…, x, y >= 0" rather than an index."""
-    return at(parts, i - 1).type == "COMMA" and parts[i].value not in "ijklmnst"
+    """Say whether the next line holds only a range, which is then that of the line before."""
+    rest = list(takewhile(lambda part: part.value not in ("line", ";"), parts[i + 1 : i + 12]))
+    clauses = [part for part in rest if part.type not in SEPARATORS]
+    is_led = at(rest, 0).is_("MARK", "for")
+    return bool(clauses) and all(
+        (is_led and c.type == "NAME") or (typed_range(c) and (is_led or len(c.parts) == 3))
+        for c in clauses
+    )
 
 
 def _after_mark(mark: Node, heading: str, found: list[Clause], following: Node) -> str:
@@ -135,6 +153,7 @@ def _with_lists_shared(clauses: list[Clause]) -> list[Clause]:
         elif not (clause.signs or clause.traits):
             names.append(clause)
         else:
+            _refuse_list_in_a_side(before, clause)
             _share(clause, names, before if _is_box(before, clause, bounds) else None)
             names, before = [], clause
     return clauses
@@ -144,6 +163,8 @@ def _share(last: Clause, names: list[Clause], first: Clause | None) -> None:
     if names and last.label:
         message = f"This label stands for {len(names) + 1} constraints. Write each with its own."
         raise Fault(last.label, message)
+    if len(names) * (last.node.end - last.node.start) > limits.LENGTH:
+        raise Fault(last.node, "Too many names share this long bound. Split the list.", LimitError)
     lower, upper = first.node.parts[:2] if first else [], last.node.parts[1:] if last.signs else []
     for name in names:
         name.traits, name.is_listed = set(last.traits), True
@@ -151,6 +172,17 @@ def _share(last: Clause, names: list[Clause], first: Clause | None) -> None:
     if first:
         first.node = joined("clause", [*first.node.parts, *upper])
         last.node = joined("clause", [*lower, *last.node.parts])
+
+
+def _refuse_list_in_a_side(first: Clause | None, last: Clause) -> None:
+    """Refuse "x + y ≤ 4 x, y ≥ 0", where a comma seems to be missing after the 4."""
+    if first is None or not first.signs or not last.follows_comma:
+        return
+    row = first.sides[-1].parts if first.sides[-1].type == "term" else ()
+    if len(row) == 2 and row[0].type == "NUMBER" and row[1].spaced and is_name(row[1]):
+        number, name = row[0].value, row[1].value
+        if any(token.value == name for token in first.sides[0].walk()):
+            raise two_readings(row[1], f"{number} {name}", f"{number}*{name}", f"{number}, {name}")
 
 
 def _bounded(clause: Clause) -> tuple[str, ...]:

@@ -77,6 +77,8 @@ def _unwrapped(heading: Node, rest: list[Node]) -> list[Node]:
         if problem and all(token.type != "RELATION" for token in names):
             parts = [part for argument in problem for part in arguments_in(argument)]
             lines = [t for part in parts for t in (*_without_braces(part), _end(heading))]
+            if all(token.value != "E" for token in names):  # Wolfram's name for e
+                lines = [t.retyped("NAME", "e") if t.is_("NAME", "E") else t for t in lines]
             return [*lines, heading.retyped("MARK", "under"), *names, *after]
     if len(arguments) > 1 and any(t.type == "RELATION" for t in inside):
         return inside + after

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from kktlab.language import ranges
+from kktlab.language import limits, ranges
 from kktlab.language.clauses import Clause, is_name
 from kktlab.language.expressions import Reader
 from kktlab.language.scope import Scope
@@ -15,7 +15,7 @@ from kktlab.model.expr import Expr, Number, Shape, Symbol, as_expr
 from kktlab.model.names import canonical, split
 from kktlab.model.statement import Statement, Trait
 
-_MOST_PAIRS = 100
+_MOST_PAIRS, _MOST_ENTRIES = 100, 20
 _SIGNS_OF_ARRAYS = frozenset({"_", "..", "for", "sum", "in", "T", "⊤", "'", "‖", "|", "<"})
 
 
@@ -78,14 +78,15 @@ def infer(reader: Reader, clauses: Sequence[Clause], roles: Mapping[str, str]) -
 
 
 def written_out(statement: Statement) -> Statement:
-    """Return a problem in x1, x2, … with those as its variables, unless some size is a name."""
-    sizes = [size for s in (*statement.variables, *statement.parameters) for size in s.sizes]
-    is_small = all(isinstance(size, Number) and size.value <= 100 for size in sizes)
-    return (
-        scalar(statement)
-        if is_small and not any(p.sizes for p in statement.parameters)
-        else statement
-    )
+    """Return a small problem in x1, x2, … with those as its variables, rather than a vector."""
+    sizes = [size for variable in statement.variables for size in variable.sizes]
+    ranges = [c.ranges for c in statement.constraints if c.ranges]
+    sizes += [over.stop for overs in ranges for over in overs]
+    is_small = all(isinstance(size, Number) and size.value <= _MOST_ENTRIES for size in sizes)
+    is_flat = all(len(s.sizes) < 2 for s in statement.variables) and all(len(r) < 2 for r in ranges)
+    is_short = sum(map(limits.size, statement.expressions())) * _MOST_ENTRIES < limits.COPIES
+    has_data = any(parameter.sizes for parameter in statement.parameters)
+    return scalar(statement) if is_small and is_flat and is_short and not has_data else statement
 
 
 def _infer_inner_products(

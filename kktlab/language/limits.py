@@ -5,6 +5,7 @@ from kktlab.model.expr import Expr, Mul, Number, Pow
 LENGTH = 1_000_000  # characters
 NESTING = 40  # brackets within brackets, and operations within operations
 DEGREE = 1000
+FACTORS = 200  # in one product
 DIGITS = 1000  # of a number as typed, and the size of its power of ten
 SIZE = 1_000_000  # of a declared dimension
 COPIES = 50_000  # parts that come from writing out definitions

@@ -10,7 +10,7 @@ from kktlab.errors import LimitError, ShapeError, UnsupportedError
 from kktlab.language import calls, limits, ranges
 from kktlab.language.scripts import bare, parts_of
 from kktlab.language.syntax import NOTHING, Fault, Node, at, two_readings
-from kktlab.model.arrays import Entry, Sum, dot, times
+from kktlab.model.arrays import Entry, Sum, dot, times, transpose
 from kktlab.model.expr import ONE, Expr, Symbol, factors, mul
 from kktlab.model.names import GREEK, canonical, split
 
@@ -24,8 +24,10 @@ def is_operator(node: Node) -> bool:
 
 
 def product(reader: "Reader", row: Sequence[Node]) -> Expr:
-    if len(row) > 4 * limits.DEGREE:
-        raise Fault(row[0], "This product has too many factors. Use powers.", LimitError)
+    if len(row) > 2 * limits.FACTORS:
+        raise Fault(
+            row[0], f"This product has over {limits.FACTORS} factors. Use powers.", LimitError
+        )
     return _Row(reader, row).product()
 
 
@@ -51,6 +53,9 @@ class _Row:
         values = [self.operand()]
         while (node := self.next) is not NOTHING:
             sign = self.take().value if node.type == "TIMES" else ""
+            if self.next.is_("NUMBER", "1") and values[0].shape and sign != "/":
+                values = [self.times_ones_after(mul(*values))]
+                continue
             if not sign:
                 self.refuse_unclear_neighbours(self.row[self.place - 1], node)
             start = self.next
@@ -105,6 +110,14 @@ class _Row:
         if len(value.shape) != 1:
             raise Fault(node, "1^T needs a vector after it. Write a sum instead.", ShapeError)
         return calls.total(value)
+
+    def times_ones_after(self, row: Expr) -> Expr:
+        """Read the 1 of xᵀ1."""
+        one = self.take()
+        if row.shape[0] != ONE or len(row.shape) != 2:
+            message = "kktlab has no vector of ones. Write a sum, as in sum_j A_{i,j}."
+            raise Fault(one, message, UnsupportedError)
+        return calls.total(transpose(row))
 
     def defined(self, node: Node) -> Expr | None:
         """Read f(x, y) if f was defined; return None if this is a product such as x(y + 1)."""

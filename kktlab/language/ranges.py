@@ -16,8 +16,8 @@ Typed: TypeAlias = tuple[Node, Node | None, Node | None]  # an index, its start 
 _LONGEST_WRITTEN_OUT = 100
 
 
-def typed_range(clause: Node, is_expected: bool) -> tuple[Node, Node | None, Node] | None:
-    """Return the range that a clause gives. Some forms are ranges only where one is expected."""
+def typed_range(clause: Node) -> tuple[Node, Node | None, Node] | None:
+    """Return the index and the limits of a clause that has the form of a range."""
     parts = clause.parts
     if clause.type != "clause":
         return None
@@ -27,14 +27,9 @@ def typed_range(clause: Node, is_expected: bool) -> tuple[Node, Node | None, Nod
         )
         if span.type == "side":
             return parts[0], span.parts[0], span.parts[2]
-        if parts[2].is_("group", "[") and span is not parts[2]:
+        if parts[1].value == "in" and parts[2].is_("group", "[") and span is not parts[2]:
             return parts[0], None, span
-    if (
-        is_expected
-        and len(parts) == 5
-        and parts[2].type == "NAME"
-        and parts[1].value == "<=" == parts[3].value
-    ):
+    if len(parts) == 5 and parts[2].type == "NAME" and parts[1].value == "<=" == parts[3].value:
         return parts[2], parts[0], parts[4]
     return None
 
@@ -55,7 +50,7 @@ def of_sum(node: Node) -> list[Typed]:
         if upper and item.type == "clause" and len(parts) == 3 and parts[1].value == "=":
             span: Typed | None = parts[0], parts[2], upper
         else:
-            span = typed_range(item, is_expected=True)
+            span = typed_range(item)
         if span is None or span[0].type != "NAME":
             message = "A sum runs over a whole range, as in sum_{i=1}^n or sum_i. Write it so."
             raise Fault(item, message, UnsupportedError)
@@ -70,7 +65,7 @@ def of_call(group: Node) -> list[tuple[Node, Node | None, Node]]:
     for item in group.items[1:]:
         triple = item.items if item.type == "group" else ()
         is_triple = len(triple) == 3 and triple[0].type == "NAME"
-        span = (triple[0], triple[1], triple[2]) if is_triple else typed_range(item, True)
+        span = (triple[0], triple[1], triple[2]) if is_triple else typed_range(item)
         if span is None:
             return []
         found.append(span)

@@ -93,6 +93,7 @@ def _without_numbering(match: re.Match[str]) -> str:
 class _Scanner:
     def __init__(self, text: str) -> None:
         self.text, self.is_latex = text, "\\" in text or _QUIET in text
+        self.sigma_is_name = "Σ" in text and re.search(r"Σ ?(∈|in )", text)
         self.found: list[Node] = []
         self.place, self.spaced, self.in_matrix = 0, 0, False
         self.single = 0  # how many of LaTeX's one-character arguments are still to come
@@ -202,6 +203,12 @@ class _Scanner:
     def _sign(self, typed: str, start: int) -> Iterator[tuple[str, str]]:
         if self.in_matrix and typed == "\\\\":
             yield from (("CLOSE", "["), ("COMMA", ","), ("OPEN", "["))
+        elif (
+            typed == "Σ"
+            and self.sigma_is_name
+            and self.text[self.place : self.place + 1] not in ("_", *_LOWERED)
+        ):
+            yield "NAME", typed
         elif typed == "&&" and self.is_latex:
             self.spaced = GAP
         else:

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
-from kktlab.language.syntax import Node, joined
+from kktlab.errors import LimitError
+from kktlab.language import limits
+from kktlab.language.syntax import Fault, Node, joined
 from kktlab.model.names import GREEK
 
 Script = tuple[str, Node]  # "^", "_" or "'", and what is raised or lowered
@@ -12,6 +14,8 @@ def parts_of(node: Node) -> tuple[Node, list[Script]]:
     """Return a factor's base and its scripts."""
     if node.type != "factor":
         return node, []
+    if len(node.parts) > 2 * limits.NESTING:
+        raise Fault(node, "This has too many subscripts or exponents. Use fewer.", LimitError)
     scripts, rest = [], iter(node.parts[1:])
     for sign in rest:
         script = sign if sign.type == "PRIME" else next(rest)

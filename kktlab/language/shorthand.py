@@ -62,10 +62,16 @@ def _number(tokens: list[Node], i: int, depth: int) -> Rewritten:
     second = at(tokens, i + 2)
     if following.type == "COMMA" and second.type == "NUMBER" and second.start == first.end + 1:
         a, b = first.value, second.value
-        if not depth and at(tokens, i - 1).type != "SCRIPT":
+        if not depth and at(tokens, i - 1).type != "SCRIPT" and not _parts_relations(tokens, i):
             one = f"{a}{b}, {a}.{b}" if len(b) == 3 else f"{a}.{b}"
             raise two_readings(following, f"{a},{b}", one, f"{a}, {b} (two things)")
     return None
+
+
+def _parts_relations(tokens: list[Node], i: int) -> bool:
+    """Say whether a decimal comma here would make a chain that runs both ways: x>=0,2x<=1."""
+    rest = (token for token in tokens[i + 2 : i + 40] if token.type in (*SEPARATORS, "RELATION"))
+    return {at(tokens, i - 1).value[:1], next(rest, NOTHING).value[:1]} == {"<", ">"}
 
 
 def _comma(tokens: list[Node], i: int, depth: int) -> Rewritten:

@@ -98,27 +98,18 @@ def _scripts_cut(tokens: list[Node], declared: set[str]) -> list[Node]:
     letters = {t.value for t in tokens if t.type == "NAME" and len(t.value) == 1} | declared
     found = []
     for i, token in enumerate(tokens):
-        word, script = token.value, at(tokens, i - 1)
+        word, script, after = token.value, at(tokens, i - 1), at(tokens, i + 1)
+        is_cut = False
         if token.type == "NAME" and script.type == "SCRIPT" and not _is_simple(word):
-            is_scripted = at(tokens, i + 1).type == "SCRIPT"
-            if script.value == "^":
-                is_cut = word[0] == "T" or (at(tokens, i + 1).value == "_" and word[0] in "nmNd")
-                is_cut &= canonical(word) not in declared
-            else:
-                is_cut = (
-                    len(word) == 2
-                    and word[1] not in "ijkl"
-                    and (
-                        (word[0] in "ijkn" and is_scripted)
-                        or (word[0] == word[1] and word[0] in letters)
-                        or (word[0] in "ij" and word[1] in declared and word[1] not in "mnt")
-                    )
+            if script.value == "^" and canonical(word) not in declared:
+                is_cut = word[0] == "T" or (after.value == "_" and word[0] in "nmNd")
+            elif len(word) == 2 and canonical(f"{at(tokens, i - 2).value}_{word}") not in declared:
+                is_cut = word[1] not in "ijkl" and (
+                    (word[0] in letters and (after.value == "_" or word[0] == word[1]))
+                    or (word[0] in "ijkn" and after.type == "SCRIPT")
+                    or (word[0] in "ij" and word[1] in declared and word[1] not in "mnt")
                 )
-                is_cut &= canonical(f"{at(tokens, i - 2).value}_{word}") not in declared
-            if is_cut:
-                found += _tokens(token, [word[0], word[1:]])
-                continue
-        found.append(token)
+        found += _tokens(token, [word[0], word[1:]]) if is_cut else [token]
     return found
 
 
