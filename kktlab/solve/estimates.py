@@ -46,7 +46,7 @@ def without_kinks(known: Solution, deadline: Deadline) -> Solution:
     program = known.program
     if not program.kinks or not program.is_convex:
         return known
-    smooth = _epigraph(program)
+    smooth = epigraph(program)
     if not smooth.is_convex or (relaxed := _kkt_point(smooth, deadline)) is None:
         return known
     at = program.at(relaxed.coordinates[: len(program.variables)])
@@ -65,7 +65,7 @@ def without_kinks(known: Solution, deadline: Deadline) -> Solution:
     return known.with_points([point]).proved_optimal([point], reason, is_unique)
 
 
-def _epigraph(program: Program) -> Program:
+def epigraph(program: Program) -> Program:
     bounds: dict[Expr, Symbol] = {}
     extra: list[Constraint] = []
 

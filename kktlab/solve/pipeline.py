@@ -6,7 +6,7 @@ from dataclasses import replace
 from kktlab.deadline import Deadline, OutOfTime
 from kktlab.derive.lagrangian import Lagrangian
 from kktlab.errors import LimitError
-from kktlab.model.lifting import NotAlgebraic
+from kktlab.model.lifting import NotAlgebraic, is_transcendental
 from kktlab.model.values import Undecided, Undefined
 from kktlab.solve.cases import by_cases, count_cases
 from kktlab.solve.circle import on_the_circle
@@ -45,12 +45,21 @@ def _branch_and_bound(known: Solution, deadline: Deadline) -> Solution:
     return branch_and_bound(known, deadline)
 
 
+def _with_constants(known: Solution, deadline: Deadline) -> Solution:
+    program = known.program
+    if program.has_angles or not any(is_transcendental(u) and not u.symbols for u in program.nodes):
+        return known
+    from kktlab.solve.parametric import with_constants
+
+    return with_constants(known, deadline)
+
+
 def solve(lagrangian: Lagrangian, deadline: Deadline) -> Solution:
     """Solve a problem in scalar variables. With parameters, the answer is a formula in them."""
     if lagrangian.statement.parameters:
         from kktlab.solve.parametric import by_regimes
 
-        return by_regimes(Program(lagrangian), deadline)
+        return by_regimes(Program(lagrangian), deadline, _follow_plan)
     # A generous limit must not let an early strategy keep a later, quicker one waiting.
     known, seconds = Solution(Program(lagrangian)), _FIRST_ROUND_SECONDS
     while True:
@@ -87,6 +96,7 @@ def _has_news(known: Solution, before: Solution) -> bool:
 PLAN: list[tuple[str, Strategy, float]] = [
     ("solving the cases", _few_cases, 0.25),
     ("lifting angles to a circle", on_the_circle(_follow_plan), 0.25),
+    ("treating constants as letters", _with_constants, 0.2),
     ("solving a convex problem", one_kkt_point, 0.3),
     ("smoothing the kinks", without_kinks, 0.6),
     ("testing feasibility", by_contradiction, 0.03),

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, combinations, product
 
-from kktlab.model.expr import ONE, ZERO, Expr, Symbol, add
+from kktlab.model.expr import ONE, ZERO, Expr, Symbol, add, split_coefficient
 from kktlab.model.lifting import NotAlgebraic
 from kktlab.model.statement import Relation
 from kktlab.model.values import Undefined
@@ -74,6 +74,7 @@ class Cases:
             c for c in program.conditions if c.op != "=" and -c.standard in program.variables
         ]
         self.solver = Solver(region.given(bounds, unknowns), unknowns, self.multipliers)
+        self.unsolved: list[tuple[int, ...]] = []  # the cases that defeated the solver
         self._solved: dict[tuple[tuple[int, ...], bool], list[Candidate]] = {}
 
     def stationary(self, binding: tuple[int, ...]) -> list[Candidate]:
@@ -89,13 +90,17 @@ class Cases:
             systems = [[*equations, *stationarity(self.program, binding)]] if stationary else []
             systems = systems or [[*equations, *edges] for edges in self._edges(len(binding))]
             found: dict[frozenset[tuple[Symbol, Expr]], Candidate] = {}
+            failures = self.solver.failures
             with suppress(NotAlgebraic):
                 for solution in chain.from_iterable(map(self.solver.solutions, systems)):
                     idle = {m: ZERO for m in self.multipliers if m not in solution}
                     for values in self.filled(solution, (ZERO, ONE), idle):
                         candidate = Candidate(self.program, values, binding, stationary)
                         found[frozenset(values.items())] = candidate
-            self._solved[binding, stationary] = list(found.values())
+            if stationary and self.solver.failures > failures:
+                self.unsolved.append(binding)
+            # Of x and −x, the first is the one that a reader expects.
+            self._solved[binding, stationary] = sorted(found.values(), key=_minus_signs)
         return self._solved[binding, stationary]
 
     def _edges(self, bound: int) -> Iterator[tuple[Expr, ...]]:
@@ -115,3 +120,7 @@ class Cases:
             chosen = fixed | dict(zip(free, choice, strict=True))
             with suppress(Undefined):
                 yield {x: simplify(u.replace(chosen)) for x, u in values.items()} | chosen
+
+
+def _minus_signs(candidate: Candidate) -> int:
+    return sum(split_coefficient(candidate(x))[0] < 0 for x in candidate.program.variables)

@@ -37,7 +37,7 @@ class Solver:
     region: Region
     unknowns: Sequence[Symbol]
     first: Sequence[Symbol] = ()
-    unsolved: list[list[Expr]] = field(default_factory=list)  # the systems that defeated it
+    failures: int = 0  # how many systems have defeated it
 
     def solutions(self, equations: Sequence[Expr], rewrites: int = 0) -> Iterator[Values]:
         """Yield formulas for the unknowns. One that the equations leave free is left out.
@@ -85,7 +85,7 @@ class Solver:
         elif rewrites < _MOST_REWRITES and (fewer := self._with_resultant(equations)):
             yield from self.solutions(fewer, rewrites + 1)
         else:
-            self.unsolved.append(equations)
+            self.failures += 1
 
     def _views(self, equation: Expr) -> Iterator[_View]:
         if not isinstance(equation, Add):
@@ -202,7 +202,7 @@ class Solver:
             elif kernel.name == "log":
                 yield from (kernel.operands[0] - call("exp", r) for r in self._roots(view, target))
             else:
-                self.unsolved.append([view.equation])
+                self.failures += 1
 
     def _with_resultant(self, equations: list[Expr]) -> list[Expr] | None:
         """Add an equation from which an unknown has been eliminated."""

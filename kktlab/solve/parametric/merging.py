@@ -1,29 +1,32 @@
-"""From claims to regimes: equal neighbours merge, conditions shrink, and ties stand on their own."""
+"""From claims to regimes: equal neighbours merge, and a tie between two optimisers stands alone.
+
+All of this only tidies what is proved, so a step that runs out of time is skipped.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from itertools import combinations
 
-from kktlab.deadline import OutOfTime
+from kktlab.deadline import Deadline, OutOfTime
 from kktlab.document import Inline, listing, say
 from kktlab.model.expr import Expr
-from kktlab.model.lifting import NotAlgebraic
-from kktlab.model.statement import SIGNS, Relation
-from kktlab.model.values import Undecided, Undefined
-from kktlab.solve.parametric.exploration import Claim, pinned
-from kktlab.solve.parametric.normal_form import ANY, negated
+from kktlab.model.statement import Relation
+from kktlab.solve.parametric.arguments import Claim
+from kktlab.solve.parametric.candidates import Candidate
+from kktlab.solve.parametric.conditions import Conditions, combined
+from kktlab.solve.parametric.pinning import pinned
 from kktlab.solve.parametric.readable import Writer
-from kktlab.solve.parametric.regime import Cell, GeneralPoint, Regime
-from kktlab.solve.parametric.region import OPERATORS, Region, defined, flipped
+from kktlab.solve.parametric.regime import Cell, GeneralPoint, Regime, in_words
+from kktlab.solve.parametric.region import UNSURE, Region, defined
 from kktlab.solve.program import Program
 from kktlab.solve.solution import Status
 
-_UNSURE = (OutOfTime, NotAlgebraic, Undecided, Undefined)
+_SKIPPED = (OutOfTime, *UNSURE)
 _ORDER = [Status.OPTIMAL, Status.NOT_ATTAINED, Status.UNBOUNDED, Status.INFEASIBLE, Status.UNKNOWN]
 
 
-@dataclass
+@dataclass(frozen=True)
 class _Group:
     """Claims that the first one's formulas serve, or at a tie, claims with different points."""
 
@@ -32,211 +35,147 @@ class _Group:
     is_tie: bool = False
 
 
-@dataclass
 class Merger:
-    """All of this only tidies what is proved, so any step that runs out of time is skipped."""
-
-    program: Program
-    whole: Region
-    _regions: dict[Cell, Region] = field(default_factory=dict)
+    def __init__(self, program: Program, whole: Region, deadline: Deadline) -> None:
+        self.program, self.whole = program, whole
+        # Tidying the conditions must leave time to write the formulas.
+        self.tidying = Conditions(whole.until(deadline.share(0.6)))
+        self.writing = Conditions(whole.until(deadline))
 
     def regimes(self, claims: Sequence[Claim]) -> list[Regime]:
         groups: list[_Group] = []
-        for claim in sorted(claims, key=lambda c: (_ORDER.index(c.status), self._is_thin(c))):
-            cell = claim.region.cell_within(self.whole)
+        for claim in sorted(claims, key=lambda c: (_ORDER.index(c.status), self._equations(c))):
             if home := next((g for g in groups if self._serves(g.claims[0], claim)), None):
                 home.claims.append(claim)
-                home.cells.append(cell)
+                home.cells.append(self._cell(claim))
             else:
-                groups.append(_Group([claim], [cell]))
-        with suppress(*_UNSURE):
-            for group in groups:
-                group.cells = self._simplest(group.cells) if groups[1:] else [()]
-            ties = list(self._ties(groups))
-            groups = self._apart([*ties, *groups])
-            groups.sort(key=lambda g: (_ORDER.index(g.claims[0].status), g.is_tie))
+                groups.append(_Group([claim], [self._cell(claim)]))
+        if len(groups) == 1:
+            return [self._regime(replace(groups[0], cells=[()]))]
+        with suppress(*_SKIPPED):
+            groups = [replace(g, cells=self.tidying.simplest(g.cells)) for g in groups]
+            groups = self._apart([*self._ties(groups), *groups])
+        groups.sort(key=lambda g: (_ORDER.index(g.claims[0].status), g.is_tie))
         return list(map(self._regime, groups))
 
-    def _region(self, cell: Cell) -> Region:
-        if cell not in self._regions:
-            self._regions[cell] = self.whole.given(cell)
-        return self._regions[cell]
+    def _cell(self, claim: Claim) -> Cell:
+        return claim.region.cell_within(self.whole)
 
-    def _is_thin(self, claim: Claim) -> bool:
-        return any(r.op == "=" for r in claim.region.cell_within(self.whole))
-
-    def _formulas(self, claim: Claim, prices: bool = True) -> list[Expr]:
-        found = [claim.optimum] if claim.optimum and claim.status in _ORDER[:2] else []
-        if candidate := claim.candidate:
-            found += map(candidate, self.program.variables)
-            if prices and candidate.is_stationary:
-                found += candidate.prices[: len(self.program.constraints)]
-        return found
+    def _equations(self, claim: Claim) -> int:
+        return sum(r.op == "=" for r in self._cell(claim))
 
     def _serves(self, first: Claim, other: Claim) -> bool:
-        if first.status != other.status or (
-            first.status is Status.UNKNOWN and first.reason != other.reason
-        ):
+        """Say whether one claim's formulas give the other's answer, where the other holds."""
+        if first.status is not other.status:
             return False
-        return self._agree(self._formulas(first), self._formulas(other), other.region)
-
-    def _agree(self, these: list[Expr], those: list[Expr], region: Region) -> bool:
-        if these == those:
+        if first.status is Status.UNKNOWN:
+            return str(first.reason) == str(other.reason)
+        if first.status in (Status.UNBOUNDED, Status.INFEASIBLE):
             return True
-        with suppress(*_UNSURE):
+        these, those = self._formulas(first), self._formulas(other)
+        with suppress(*_SKIPPED):
+            region = self.tidying.region(self._cell(other))
             fixed = pinned(region)
+            pairs = [(a.replace(fixed), b.replace(fixed)) for a, b in zip(these, those, strict=False)]
             return (
                 len(these) == len(those)
-                and all(region.is_zero((a - b).replace(fixed)) for a, b in zip(these, those, strict=True))
-                and all(region.implies(defined(a.replace(fixed))) for a in these)
+                and all(region.is_zero(a - b) for a, b in pairs)
+                and all(region.implies(defined(a)) for a, _ in pairs)
             )
         return False
 
+    def _formulas(self, claim: Claim) -> list[Expr]:
+        assert claim.optimum
+        points = [point(x) for point in claim.optimizers for x in self.program.variables]
+        prices = [u for point in claim.optimizers for u in self._prices(point) or ()]
+        return [*points, *prices, claim.optimum]
+
+    def _prices(self, point: Candidate) -> tuple[Expr, ...] | None:
+        return point.prices[: len(self.program.constraints)] if point.is_stationary else None
+
     def _ties(self, groups: list[_Group]) -> Iterator[_Group]:
         """Yield the places where two regimes meet with different optimisers."""
-        for a, b in combinations([g for g in groups if g.claims[0].candidate], 2):
+        for a, b in combinations([g for g in groups if g.claims[0].optimizers], 2):
             claims = [a.claims[0], b.claims[0]]
-            these, those = (self._formulas(claim, prices=False) for claim in claims)
-            shared = [
-                cell
-                for cell in (_combined((*c, *d)) for c in a.cells for d in b.cells)
-                if cell is not None
-                and not self.whole.excludes(cell)
-                and self._differ(these, those, self._region(cell))
-            ]
-            if shared:
-                yield _Group(claims, self._simplest(shared), is_tie=True)
+            meetings = (combined((*c, *d)) for c in a.cells for d in b.cells)
+            if shared := [c for c in meetings if c is not None and self._differ(claims, c)]:
+                yield _Group(claims, self.tidying.simplest(shared), is_tie=True)
 
-    def _differ(self, these: list[Expr], those: list[Expr], region: Region) -> bool:
+    def _differ(self, claims: list[Claim], cell: Cell) -> bool:
+        if self.tidying.whole.excludes(cell):
+            return False
+        region = self.tidying.region(cell)
+        a, b = (claim.optimizers[0] for claim in claims)
         fixed = pinned(region)
-        gaps = [(a - b).replace(fixed) for a, b in zip(these, those, strict=True)]
-        return any(0 not in region.signs(gap) for gap in gaps)
+        return any(0 not in region.signs((a(x) - b(x)).replace(fixed)) for x in self.program.variables)
 
     def _apart(self, groups: list[_Group]) -> list[_Group]:
         """Give each shared boundary to the first group that has it."""
         kept: list[_Group] = []
         for group in groups:
-            earlier = [cell for g in kept for cell in g.cells]
-            cells = [c for c in group.cells if not (earlier and self._region(c).is_covered_by(earlier))]
-            for i, cell in enumerate(cells):
-                for k, r in enumerate(cell):
-                    if earlier and r.op in ("<=", ">="):
-                        edge = _with(cell, k, Relation(r.left, "=", r.right))
-                        if self._region(edge).is_covered_by(earlier):
-                            strict = Relation(r.left, "<" if r.op == "<=" else ">", r.right)
-                            cells[i] = cell = _with(cell, k, strict)
-            if cells:
-                kept.append(_Group(group.claims, cells, group.is_tie))
+            if cells := self.tidying.beyond(group.cells, [c for g in kept for c in g.cells]):
+                kept.append(replace(group, cells=cells))
         return kept
-
-    def _simplest(self, cells: list[Cell]) -> list[Cell]:
-        """Return cells with the same union: widen each as far as it can go, and drop the spare."""
-        found: list[Cell] = []
-        for cell in sorted(filter(lambda c: c is not None, map(_combined, cells)), key=len):
-            if found and self._region(cell).is_covered_by(found):
-                continue
-            for relation in sorted(cell, key=lambda r: -len(str(r))):
-                k = cell.index(relation)
-                options = [cell[:k] + cell[k + 1 :]]
-                options += [_with(cell, k, r) for r in _weaker(relation) if cells[1:]]
-                cell = next((c for c in options if self._is_within(c, cells)), cell)
-            found.append(cell)
-        for cell in found[::-1]:
-            others = [c for c in found if c is not cell]
-            if others and self._region(cell).is_covered_by(others):
-                found = others
-        return found
-
-    def _is_within(self, cell: Cell, cells: list[Cell]) -> bool:
-        is_defined = all(self._region(cell[:k]).implies(defined(r.gap)) for k, r in enumerate(cell))
-        return is_defined and self._region(cell).is_covered_by(cells)
 
     def _regime(self, group: _Group) -> Regime:
         first = group.claims[0]
-        points = tuple(map(self._point, group.claims if group.is_tie else [first])) if first.candidate else ()
-        optimum = points[0].objective if points else first.optimum
-        if first.status is Status.NOT_ATTAINED and optimum:
-            optimum = self._writer(first)(optimum)
-        cells = tuple(map(self._written, group.cells))
+        shown = group.claims if group.is_tie else [first]
+        points = tuple(self._point(claim, p) for claim in shown for p in claim.optimizers)
+        optimum = first.optimum
+        if optimum and first.status in (Status.OPTIMAL, Status.NOT_ATTAINED):
+            optimum = points[0].objective if points else self._written(first, [optimum])[0]
+        cells = tuple(map(self._readable, group.cells))
         return Regime(cells, first.status, optimum, points, self._reason(group), self._has_all(group))
 
-    def _written(self, cell: Cell) -> Cell:
-        with suppress(*_UNSURE):
-            write = Writer(self.whole.given([], self.program.statement.parameters))
+    def _written(self, claim: Claim, exprs: Sequence[Expr]) -> list[Expr]:
+        with suppress(*_SKIPPED):
+            return list(map(Writer(self.writing.region(self._cell(claim))), exprs))
+        return list(exprs)
+
+    def _readable(self, cell: Cell) -> Cell:
+        with suppress(*_SKIPPED):
+            write = Writer(self.writing.whole.given([], self.program.statement.parameters))
             return tuple(map(write.relation, cell))
         return cell
 
-    def _writer(self, claim: Claim):
-        def write(expr: Expr) -> Expr:
-            with suppress(*_UNSURE):
-                return writer(expr)
-            return expr
-
-        writer = Writer(claim.region)
-        return write
-
-    def _point(self, claim: Claim) -> GeneralPoint:
-        program, candidate, write = self.program, claim.candidate, self._writer(claim)
-        assert candidate and claim.optimum
-        binding = [k for k in candidate.binding if k < len(program.constraints)]
-        prices = candidate.prices[: len(program.constraints)] if candidate.is_stationary else None
-        coordinates = [write(candidate(x)) for x in program.variables]
-        return GeneralPoint.of(
-            program, coordinates, write(claim.optimum), tuple(binding), prices and tuple(map(write, prices))
-        )
+    def _point(self, claim: Claim, point: Candidate) -> GeneralPoint:
+        assert claim.optimum
+        program, prices = self.program, self._prices(point)
+        value, *coordinates = self._written(claim, [claim.optimum, *map(point, program.variables)])
+        binding = tuple(k for k in point.binding if k < len(program.constraints))
+        prices = prices and tuple(self._written(claim, prices))
+        return GeneralPoint.of(program, coordinates, value, binding, prices)
 
     def _reason(self, group: _Group) -> Inline:
-        reasons: dict[str, tuple[Inline, list[Cell]]] = {}
+        alike: dict[str, list[Claim]] = {}
         for claim in group.claims:
-            cell = claim.region.cell_within(self.whole)
-            reasons.setdefault(str(claim.reason), (claim.reason, []))[1].append(cell)
-        if len(reasons) == 1 or group.is_tie:
+            alike.setdefault(str(claim.reason), []).append(claim)
+        if len(alike) == 1 or group.is_tie:
             return group.claims[0].reason
         parts = []
-        for reason, cells in reasons.values():
-            with suppress(*_UNSURE):
-                cells = self._simplest(cells)
-            parts.append(say("if {}, {}", in_words(tuple(map(self._written, cells))), reason))
+        for claims in alike.values():
+            cells = list(map(self._cell, claims))
+            with suppress(*_SKIPPED):
+                cells = self.tidying.simplest(cells)
+            parts.append(say("if {}, {}", in_words(list(map(self._readable, cells))), claims[0].reason))
         return listing(parts, "; ")
 
     def _has_all(self, group: _Group) -> bool:
         first = group.claims[0]
-        if not first.candidate:
-            return first.status.is_proved
-        with suppress(*_UNSURE):
-            return not group.is_tie and all(
-                claim.proof is not None
-                and all(
-                    claim.region.excludes(cell) or claim.proof.is_unique(claim.region.given(cell))
-                    for cell in group.cells
-                )
-                for claim in group.claims
-            )
+        if len(first.optimizers) != 1 or group.is_tie:
+            return first.status.is_proved and not first.optimizers
+        with suppress(*_SKIPPED):
+            return all(self._is_unique(c, cell) for c in group.claims for cell in group.cells)
         return False
 
-
-def in_words(cells: Sequence[Cell]) -> Inline:
-    return listing((listing(cell, last=" and ") for cell in cells), ", or " if any(c[1:] for c in cells) else " or ")
-
-
-def _with(cell: Cell, k: int, relation: Relation) -> Cell:
-    return (*cell[:k], relation, *cell[k + 1 :])
-
-
-def _weaker(relation: Relation) -> list[Relation]:
-    signs = set(SIGNS[relation.op])
-    wider = [op for allowed, op in OPERATORS.items() if allowed > signs]
-    return [Relation(relation.left, op, relation.right) for op in wider]
-
-
-def _combined(cell: Cell) -> Cell | None:
-    """Join the relations that are about one formula; None if they contradict each other."""
-    signs: dict[Expr, frozenset[int]] = {}
-    for r in cell:
-        gap, allowed = r.gap, frozenset(SIGNS[r.op])
-        if negated(gap) in signs:
-            gap, allowed = negated(gap), flipped(allowed)
-        signs[gap] = signs.get(gap, ANY) & allowed
-    if not all(signs.values()):
-        return None
-    return tuple(Relation(gap, OPERATORS[allowed]) for gap, allowed in signs.items())
+    def _is_unique(self, claim: Claim, cell: Cell) -> bool:
+        both = (*self._cell(claim), *cell)
+        if both and self.tidying.whole.excludes(both):
+            return True
+        region = self.tidying.region(both)
+        if claim.proof:
+            return claim.proof.is_unique(region)
+        (point,), program = claim.optimizers, self.program
+        as_good = Relation(program.objective, "<=", region.simplify(point(program.objective)))
+        elsewhere = tuple(Relation(x, "!=", point(x)) for x in program.variables)
+        return region.excludes([*program.conditions, as_good, elsewhere], 0.2)

@@ -1,16 +1,17 @@
 """A regime: the values of the parameters for which one answer holds, and that answer."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from kktlab.document import Inline
+from kktlab.document import Inline, Math, listing
 from kktlab.model.expr import Expr, Symbol
 from kktlab.model.statement import Relation
 from kktlab.model.symbolic import to_sympy
 from kktlab.model.values import At, Undefined, Value
 from kktlab.solve.classify import Classification
+from kktlab.solve.phrases import joined
 from kktlab.solve.point import Kind, Point
 from kktlab.solve.program import Program
 from kktlab.solve.solution import Status
@@ -103,3 +104,31 @@ def _all_hold(cell: Cell, at: At) -> bool:
         return all(map(at.holds, cell))
     except Undefined:
         return False
+
+
+def piecewise(regimes: Sequence[Regime], part: Callable[[Regime], Any]) -> "sympy.Expr":
+    """Join a part of each regime, with nan for None. The regimes cover all, so the last is "else"."""
+    import sympy
+
+    values = [sympy.nan if (value := part(regime)) is None else value for regime in regimes]
+    conditions = [*(regime.condition for regime in regimes[:-1]), True]
+    return sympy.Piecewise(*zip(values, conditions, strict=True))
+
+
+def in_words(cells: Sequence[Cell]) -> Inline:
+    """Return "m < 1", "0 ≤ a ≤ 1" or "a < 0, or a = 0 and b ≠ 0"."""
+    joint = ", or " if any(len(cell) > 1 for cell in cells) else " or "
+    return listing((listing(_chained(cell), last=" and ") for cell in cells), joint)
+
+
+def _chained(cell: Cell) -> Iterator[Inline]:
+    """Yield the relations, with a lower and an upper bound on one formula written together."""
+    lows = {r.left: r for r in cell if r.op in (">", ">=")}
+    highs = {r.left: r for r in cell if r.op in ("<", "<=")}
+    for r in cell:
+        low, high = lows.get(r.left), highs.get(r.left)
+        if not (low and high) or r not in (low, high):
+            yield r
+        elif r == low:
+            sign = Math("<", "<") if low.is_strict else Math("≤", r"\le")
+            yield joined(low.right.math(), sign, high.math())

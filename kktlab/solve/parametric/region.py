@@ -6,6 +6,7 @@ from contextlib import suppress
 from flint import fmpq
 
 from kktlab.deadline import Deadline, OutOfTime
+from kktlab.errors import LimitError
 from kktlab.model.expr import (
     ONE,
     Add,
@@ -29,6 +30,7 @@ from kktlab.solve.parametric.relaxation import contradictory
 from kktlab.solve.parametric.same_sign import with_same_sign
 from kktlab.solve.parametric.sums import Algebra
 
+UNSURE = (NotAlgebraic, Undecided, Undefined, LimitError)  # the ways in which a step declines
 _SECONDS_FOR_A_SIGN = 0.5
 OPERATORS: dict[Signs, Operator] = {frozenset(signs): op for op, signs in SIGNS.items()}
 
@@ -103,6 +105,15 @@ class Region(Algebra):
         """Return the part of this region in which more relations hold."""
         more = [*self.relations, *relations]
         return Region(more, self.deadline, self.unknowns | frozenset(unknowns), self)
+
+    def until(self, deadline: Deadline) -> "Region":
+        """Return the same region, with another deadline for the work done in it."""
+        return Region(self.relations, deadline, self.unknowns, self)
+
+    def is_empty(self) -> bool:
+        with suppress(OutOfTime):
+            return bool(self.relations) and self.excludes(self.relations)
+        return False
 
     def _note(self, expr: Expr, signs: Signs) -> None:
         for base, possible in ((expr, signs), (negated(expr), flipped(signs))):
@@ -245,7 +256,9 @@ class Region(Algebra):
         inside = self
         for relation in relations:
             if not inside.implies(relation):
-                yield from inside.given([opposite(relation)]).outside(others)
+                signs = inside.signs(relation.gap) - set(SIGNS[relation.op])
+                broken = Relation(relation.left, OPERATORS[signs], relation.right)
+                yield from inside.given([broken]).outside(others)
                 inside = inside.given([relation])
 
     def is_covered_by(self, cells: Sequence[Cell]) -> bool:

@@ -5,17 +5,20 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from kktlab.deadline import Deadline
 from kktlab.document import Document
 from kktlab.model.expr import Symbol
 from kktlab.model.indexed import gathered
 from kktlab.model.names import ByName
 from kktlab.model.values import Value
-from kktlab.solve.parametric.regime import GeneralPoint, Regime
+from kktlab.solve.parametric.regime import GeneralPoint, Regime, piecewise
 from kktlab.solve.program import Program
 from kktlab.solve.solution import Solution, Status
 
 if TYPE_CHECKING:
     import sympy
+
+    from kktlab.solve.parametric.sensitivity import Sensitivity
 
 
 @dataclass(frozen=True, repr=False)
@@ -50,11 +53,17 @@ class ParametricSolution(Solution):
 
     @cached_property
     def value(self) -> "sympy.Expr":
-        return _piecewise(self.regimes, lambda regime: regime.value)
+        return piecewise(self.regimes, lambda regime: regime.value)
 
     def regime_at(self, values: Mapping[Symbol, Value]) -> Regime:
         """Return the regime for exact values of the parameters that satisfy the assumptions."""
         return next(regime for regime in self.regimes if regime.holds(values))
+
+    def sensitivity(self, time_limit: float = 10) -> "Sensitivity":
+        """Return the derivatives of the optimiser and the value in each parameter, with signs."""
+        from kktlab.solve.parametric.sensitivity import Sensitivity
+
+        return Sensitivity.of(self.program, self.regimes, Deadline.after(time_limit))
 
     def document(self) -> Document:
         from kktlab.solve.parametric.report import report
@@ -77,7 +86,7 @@ class PiecewisePoint(GeneralPoint):
     regimes: tuple[Regime, ...] = ()
 
     def _joined(self, part: Callable[[GeneralPoint], Any]) -> "sympy.Expr":
-        return _piecewise(self.regimes, lambda r: part(r.points[0]) if r.points else None)
+        return piecewise(self.regimes, lambda r: part(r.points[0]) if r.points else None)
 
     def __getitem__(self, name: Any) -> "sympy.Expr":
         if name not in self._variables and (array := gathered(self, str(name))) is not None:
@@ -95,11 +104,3 @@ class PiecewisePoint(GeneralPoint):
 
         names = [c.multiplier.name for c in self.program.constraints if not c.implicit]
         return ByName((name, joined(name)) for name in names)
-
-
-def _piecewise(regimes: Sequence[Regime], part: Callable[[Regime], Any]) -> "sympy.Expr":
-    import sympy
-
-    values = [sympy.nan if (value := part(regime)) is None else value for regime in regimes]
-    conditions = [*(regime.condition for regime in regimes[:-1]), True]
-    return sympy.Piecewise(*zip(values, conditions, strict=True))

@@ -72,6 +72,9 @@ class Sufficiency:
                 return "in the logarithms of the variables the problem is convex"
         return None
 
+    def _varies(self, expr: Expr) -> bool:
+        return not expr.symbols.isdisjoint(self.program.variables)
+
     def _shape(self, relations: list[Relation]) -> Shape:
         return Shape(frozenset(self.program.variables), {}, self.region.given(relations))
 
@@ -115,14 +118,13 @@ class Sufficiency:
             logs = (side * n * (1 if b == E else call("log", b)) for b, n in powers.items())
             if is_convex(add(*logs)):
                 return True
-            return any(map(is_convex, self._without_denominator(inner, scale, powers)))
         return any(map(is_convex, self._without_denominator(inner, scale, powers)))
 
     def _without_denominator(
         self, ratio: Expr, scale: Expr, powers: dict[Expr, Expr]
     ) -> Iterator[Expr]:
         """N/D is below its value v at the point exactly where N − vD is below zero."""
-        below = {b: -n for b, n in powers.items() if isinstance(n, Number) and n.value < 0}
+        below = {b: -n for b, n in powers.items() if not self._varies(n) and self.region.sign(n) < 0}
         if below and len(below) < len(powers) and all(map(self._is_positive, below)):
             top = Product(fmpq(1), {b: n for b, n in powers.items() if b not in below}).expr
             level = self.region.simplify(self.candidate(ratio))
