@@ -14,7 +14,7 @@ from kktlab.plot.fields import Floats, finite, length, quietly, settle
 from kktlab.plot.geometry import axes_for, draw_scene, space_of
 from kktlab.plot.gradients import Arrow, draw_arrow
 from kktlab.plot.labels import Labels
-from kktlab.plot.scene import Scene, brief
+from kktlab.plot.scene import Scene, brief, short
 from kktlab.plot.style import INK, PURPLE, Key, arrow_handle, key
 from kktlab.solve.solution import Solution
 from kktlab.verify.verdict import CheckedPoint, Verdict
@@ -82,7 +82,7 @@ def _draw_point(
     labels.avoid(spot, 30, joined=False)
     words: Inline = say("yours: {}", brief([checked.coordinates[k] for k in positions]))
     if checked.violated:
-        words = say("{} breaks {}", words, checked.violated)
+        words = say("{} breaks {}", words, short(checked.violated, "a constraint"))
         entries |= _draw_breach(ax, labels, scene, checked, place)
     if checked.direction:
         step = np.array([approximate(checked.direction[k]) for k in positions])

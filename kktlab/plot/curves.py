@@ -9,7 +9,7 @@ from contourpy import contour_generator
 from kktlab.errors import LimitError
 from kktlab.model.expr import Call, Expr, Mul, Number, Pow, call, is_integer
 from kktlab.model.lifting import Lifting, NotAlgebraic, degree
-from kktlab.plot.fields import Field, Floats, Mask, Space, length
+from kktlab.plot.fields import Field, Floats, Mask, Space, finite, length
 
 _HIGHEST_DEGREE_TO_FACTOR = 24
 
@@ -105,3 +105,12 @@ def pieces(curve: Floats) -> list[Floats]:
 def extent(curve: Floats, unit: Floats) -> float:
     """Return a curve's length."""
     return float(np.nansum(length(np.diff(curve / unit, axis=0))))
+
+
+def quiet_part(curve: Floats, others: list[Floats], unit: Floats) -> Floats:
+    """Return the points of a curve at which a label would not be taken for another curve's."""
+    points = finite(curve)
+    points = points[:: len(points) // 100 + 1]
+    rivals = finite(np.vstack([points[:0], *(other[::3] for other in others)]))
+    room = length((points[:, None] - rivals) / unit).min(axis=1, initial=0.2)
+    return np.asarray(points[room >= 0.7 * room.max(initial=0)])

@@ -1,76 +1,27 @@
 """The dual function against one multiplier, under the optimal value, with any gap between them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
 
 import numpy as np
 from flint import fmpq
 from matplotlib.axes import Axes
 
 from kktlab.deadline import Deadline
-from kktlab.derive.lagrangian import Priced
 from kktlab.document import Inline, Math, say
 from kktlab.duality import Derivation
 from kktlab.errors import UnsupportedError
-from kktlab.model.expr import Expr, as_expr
-from kktlab.model.statement import Constraint, Relation, Statement
-from kktlab.model.values import At, Undecided, approximate, compare
+from kktlab.model.expr import Approximate, Expr
+from kktlab.model.values import At, Undecided, approximate, compare, reportable
 from kktlab.plot import needs_values
+from kktlab.plot.bounds import Bound, bound_of
 from kktlab.plot.fields import Space, quietly
 from kktlab.plot.labels import Labels
 from kktlab.plot.line import heights
-from kktlab.plot.prices import priced_constraint
-from kktlab.plot.scene import Scene, stated
+from kktlab.plot.scene import Scene, short, stated
 from kktlab.plot.style import BLUE, INK, RED, WIDE, Key, dress, key, new_axes
 from kktlab.plot.sweep import Sweep, draw_sweep, rational, round_samples, solved
 from kktlab.plot.window import Window
-from kktlab.solve.solution import Solution
-
-
-@dataclass(frozen=True)
-class Bound:
-    """The bound on the optimum that each value of one multiplier gives."""
-
-    priced: Priced
-    problem: Callable[[fmpq], Statement]  # whose optimal value is the bound
-    name: Inline
-    peak: float | None  # the value of the multiplier that is best, or is expected to be
-    best: Expr | None = None  # the dual's optimal value, if it is proved
-
-
-def bound_of(
-    derivation: Derivation, primal: Solution, constraint: int | None, deadline: Deadline
-) -> Bound:
-    """Use the derived dual if the multiplier survives in it; or else optimise L directly."""
-    program, k = primal.program, priced_constraint(primal, constraint)
-    priced = program.constraints[k]
-    if derivation.kind == "Lagrange" and derivation.function is not None:
-        dual = solved(derivation.statement, deadline)
-        statement = dual.program.statement
-        left = [c for c in program.constraints if c.multiplier in statement.variables]
-        priced = left[0] if left and constraint is None and priced not in left else priced
-        if priced in left:
-
-            def with_price(t: fmpq) -> Statement:
-                fixed = Constraint(Relation(priced.multiplier, "=", as_expr(t)))
-                return replace(statement, constraints=(*statement.constraints, fixed))
-
-            name = "dual function" + ", other multipliers at their best" * (
-                len(statement.variables) > 1
-            )
-            peaks = [approximate(p.at(priced.multiplier)) for p in dual.optimizers]
-            best = dual.optimum if dual.status.is_proved else None
-            return Bound(priced, with_price, name, peaks[0] if peaks else None, best)
-    others = tuple(c for c in program.statement.constraints if c is not priced.constraint)
-
-    def priced_out(t: fmpq) -> Statement:
-        objective = program.statement.objective + program.direction * as_expr(t) * priced.h
-        return replace(program.statement, objective=objective, constraints=others)
-
-    prices = [approximate(p.prices[k]) for p in primal.optimizers if p.prices]
-    name = "dual function" + ", other constraints kept" * bool(others)
-    return Bound(priced, priced_out, name, prices[0] if prices else None)
 
 
 @quietly
@@ -116,9 +67,9 @@ def plot_dual(
         labels.add(say("{}:  {}", word, scene.level_label), rule, color=RED)
     if np.isfinite(best):
         entries |= _draw_gap(ax, labels, scene, bound, best)
-    subject = say("{},  pricing  {}", scene.task, bound.priced.relation)
+    subject = say("with a price on  {}", short(bound.priced.relation, "one constraint"))
     side = "lower" if is_minimum else "upper"
-    dress(ax, [bound.priced.multiplier, f"{side} bound"], subject, _moral(scene, bound))
+    dress(ax, [bound.priced.multiplier, f"{side} bound"], scene.task, subject, _moral(scene, bound))
     key(ax, entries)
     return ax
 
@@ -140,11 +91,12 @@ def _draw_gap(ax: Axes, labels: Labels, scene: Scene, bound: Bound, best: float)
 
 
 def _gap(scene: Scene, bound: Bound) -> Expr | None:
-    """Return the gap, if it is proved to be finite and positive."""
+    """Return the gap, if it is clearly positive."""
     optimum, best = scene.solution.optimum, bound.best
     assert optimum is not None and best is not None
-    gap = as_expr(At({})(scene.program.direction * (optimum - best)))
-    return gap if approximate(gap) > 0 else None
+    gap = reportable(At({})(scene.program.direction * (optimum - best)))
+    doubt = 1e-6 * (1 + abs(approximate(best))) if isinstance(best, Approximate) else 0
+    return gap if approximate(gap) > doubt else None
 
 
 def _moral(scene: Scene, bound: Bound) -> Inline:

@@ -17,7 +17,8 @@ Floats: TypeAlias = NDArray[np.float64]
 Mask: TypeAlias = NDArray[np.bool_]
 
 _STEPS = 70
-_P, _R = ParamSpec("_P"), TypeVar("_R")
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
 
 
 def quietly(function: Callable[_P, _R]) -> Callable[_P, _R]:
@@ -98,15 +99,15 @@ def excess(space: Space, relation: Relation, points: Floats, unit: Floats) -> Fl
 
 def satisfied(space: Space, relations: Iterable[Relation], points: Floats, unit: Floats) -> Mask:
     """Say which points satisfy every relation, but for rounding error."""
-    result: Mask = np.isfinite(points).all(axis=-1)  # type: ignore[assignment]
+    result = np.array(np.isfinite(points).all(axis=-1))
     for relation in relations:
-        if space(relation.gap).varies:
-            distance = excess(space, relation, points, unit)
-            # Where the slope is infinite the distance seems small, though the value is not.
+        if space(relation.gap).varies and len(left := points[result]):
+            distance = excess(space, relation, left, unit)
             near = distance <= 1e-7
-            doubtful = near & (distance > 0)
-            near[doubtful] = _is_nearly_zero(space(relation.standard), points[doubtful], unit)
-            result &= near
+            # Where the slope is infinite the distance seems small, though the value is not.
+            if (doubtful := near & (distance > 0)).any():
+                near[doubtful] = _is_nearly_zero(space(relation.standard), left[doubtful], unit)
+            result[result.copy()] = near
     return result
 
 
@@ -137,7 +138,7 @@ def settle(space: Space, relations: Sequence[Relation], points: Floats, unit: Fl
             normal = np.where(pulls[:, None], slope / steepness[:, None], 0)
             pull += normal * np.where(pulls, value / steepness, 0)[:, None]
             stiffness += normal[:, :, None] * normal[:, None, :]
-        step = np.linalg.solve(stiffness + 1e-9 * np.eye(size), pull[..., None])[..., 0]
+        step: Any = np.linalg.solve(stiffness + 1e-9 * np.eye(size), pull[..., None])[..., 0]
         points[moving] -= step * unit
         moving = moving[length(step) > 1e-12]
     return np.where(satisfied(space, relations, points, unit)[:, None], points, np.nan)

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 from matplotlib.axes import Axes
 
-from kktlab.errors import DataError, UnsupportedError
+from kktlab.errors import DataError, LimitError, UnsupportedError
 from kktlab.model.expr import Symbol
 from kktlab.model.names import ByName
 from kktlab.model.values import approximate
@@ -19,6 +19,7 @@ from kktlab.plot.scene import Scene
 from kktlab.plot.style import SIZE, WIDE, Key, dress, key, new_axes
 from kktlab.solve.solution import Solution
 
+_MOST_CONSTRAINTS = (400, 60)  # in the plane, and in space
 _MOST_COMPARED = 12  # the axes of a slice are chosen among so many variables
 
 
@@ -77,6 +78,12 @@ def space_of(
         axes = _named(variables, over)
     else:
         axes = variables if len(variables) <= 3 else _most_telling(solution)
+    crossing = sum(not r.symbols.isdisjoint(axes) for r in solution.program.conditions)
+    if crossing > (most := _MOST_CONSTRAINTS[len(axes) == 3]):
+        raise LimitError(
+            f"{crossing} constraints cross this picture, and at most {most} can be drawn. "
+            "Draw it over fewer variables, or leave out the constraints that are slack."
+        )
     return Space(axes, {x: v for x, v in zip(variables, through, strict=True) if x not in axes})
 
 
@@ -93,7 +100,7 @@ def _named(variables: Sequence[Symbol], over: Sequence[str]) -> tuple[Symbol, ..
 
 
 def _most_telling(solution: Solution) -> tuple[Symbol, ...]:
-    """Return two variables that leave room to move, and that the active constraints tie together."""
+    """Return two variables with room to move that the active constraints tie together."""
     program = solution.program
     active = solution.optimizers[0].active if solution.optimizers else program.conditions
 

@@ -19,7 +19,8 @@ from kktlab.solve.pieces import at_kink
 from kktlab.solve.point import Point
 
 # Lengths are shares of the picture. They differ, so that parallel arrows all show.
-_OBJECTIVE_LENGTH, _NORMAL_LENGTH, _SHORTENING = 0.2, 0.125, 0.68
+_OBJECTIVE_LENGTH, _NORMAL_LENGTH, _CONE_RADIUS = 0.2, 0.125, 0.165
+_SHORTENING = 0.68
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def arrows(scene: Scene, point: Point) -> list[Arrow]:
     # At a minimum it is −∇f that lies in the cone of the outward normals.
     if scene.program.direction > 0 and step.any() and any(a.spans == (1,) for a in found):
         found.append(Arrow(nabla(scene.f_name, "-"), -step, RED, 1.5))
-        return [*found, Arrow(label, step * 0.6, RED, 0.9)]
+        return [*found, Arrow(label, step * 0.9, RED, 0.9)]
     return [*found, Arrow(label, step, RED, 1.5)]
 
 
@@ -100,7 +101,7 @@ def cone(found: list[Arrow], unit: Floats) -> Floats:
     widest = gaps.argmax()
     spread = 2 * np.pi - (gaps[widest] if gaps[widest] > np.pi - 1e-9 else 0)
     turn = angles[widest] + gaps[widest] + np.linspace(0, spread, 60)
-    return np.column_stack([np.cos(turn), np.sin(turn)]) * unit * 0.165
+    return np.asarray(np.column_stack([np.cos(turn), np.sin(turn)]) * unit * _CONE_RADIUS)
 
 
 def draw_arrow(ax: Axes, labels: Labels, tail: Floats, arrow: Arrow, gid: str) -> None:

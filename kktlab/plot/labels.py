@@ -15,7 +15,7 @@ from matplotlib.transforms import IdentityTransform
 from numpy.typing import ArrayLike
 
 from kktlab.document import Inline
-from kktlab.plot.fields import Floats
+from kktlab.plot.fields import Floats, quietly
 from kktlab.plot.style import FONT, INK, typeset
 
 _CELL = 2.0  # points: the grain of the map of what is already drawn
@@ -87,6 +87,7 @@ class Labels(Artist):
         yield
         self._labels += later
 
+    @quietly
     def draw(self, renderer: RendererBase) -> None:
         cell = float(renderer.points_to_pixels(_CELL))  # type: ignore[arg-type]
         corner = self._ax.bbox.min
@@ -94,14 +95,14 @@ class Labels(Artist):
         def in_cells(points: Floats) -> Floats:
             return np.asarray((self._ax.transData.transform(self.project(points)) - corner) / cell)
 
-        ink = np.zeros(np.maximum(self._ax.bbox.size / cell, 1).astype(int))
+        ink = np.zeros([max(int(side / cell), 1) for side in self._ax.bbox.size])
         for points, weight, joined in self._obstacles:
             spots = _filled_in(in_cells(points)) if joined else _blots(in_cells(points))
-            spots = spots[((spots >= 0) & (spots < ink.shape)).all(axis=1)].astype(int)
-            ink[spots[:, 0], spots[:, 1]] += weight
+            x, y = spots[((spots >= 0) & (spots < ink.shape)).all(axis=1)].astype(int).T
+            ink[x, y] += weight
         for label in self._labels:
             label.text.set_visible(True)
-            half = label.text.get_window_extent(renderer).size / cell / 2 + 0.5
+            half = np.array(label.text.get_window_extent(renderer).size) / cell / 2 + 0.5
             place = _best_place(ink, in_cells(label.anchors), half, label)
             label.text.set_visible(place is not None)
             label.leader.set_data([], [])
@@ -138,7 +139,9 @@ def _best_place(
     off_middle = np.abs(np.linspace(-1, 1, len(anchors)))[:, None]
     cost = crowding + 0.9 * distance + 2 * off_middle
     a, k = np.unravel_index(cost.argmin(), cost.shape)
-    return None if label.optional and crowding[a, k] > 12 else (centres[a, k], anchors[a])
+    # A label that cannot move aside is left out rather than written over another.
+    bearable = 12 if label.optional else _TAKEN if label.clearance is None else np.inf
+    return (centres[a, k], anchors[a]) if crowding[a, k] < bearable else None
 
 
 def _cells(centres: Floats, half: Floats, ink: Floats) -> tuple[Any, Any]:
@@ -149,7 +152,7 @@ def _cells(centres: Floats, half: Floats, ink: Floats) -> tuple[Any, Any]:
 def _filled_in(line: Floats) -> Floats:
     """Return points along a broken line, about one to a cell."""
     steps = np.diff(line, axis=0)
-    counts = np.ceil(np.nan_to_num(np.hypot(*steps.T)).clip(0, 1000)).astype(int)
+    counts = np.ceil(np.nan_to_num(np.hypot(*steps.T), posinf=0).clip(0, 1000)).astype(int)
     segment = np.repeat(np.arange(len(steps)), counts)
     share = (np.arange(len(segment)) - (counts.cumsum() - counts)[segment]) / counts[segment]
     return np.asarray(line[segment] + share[:, None] * steps[segment])

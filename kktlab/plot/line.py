@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from kktlab.document import say
 from kktlab.model.statement import Relation
 from kktlab.plot.curves import kept, pieces
-from kktlab.plot.fields import Floats, finite, satisfied, settle
+from kktlab.plot.fields import Floats, Mask, finite, satisfied, settle
 from kktlab.plot.labels import Labels
 from kktlab.plot.marks import draw_marks
 from kktlab.plot.scene import Scene
@@ -23,7 +23,8 @@ def roots(scene: Scene, relation: Relation) -> Floats:
     window = scene.window
     found = settle(scene.space, [Relation(relation.gap, "=")], window.grid(60), window.unit)
     found = np.sort(found[window.holds(found)], axis=0)
-    return found[np.diff(found[:, 0], prepend=-np.inf) > 1e-5 * window.size[0]]
+    is_new: Mask = np.diff(found[:, 0], prepend=-np.inf) > 1e-5 * window.size[0]
+    return found[is_new]
 
 
 def graph(scene: Scene) -> tuple[Floats, Floats]:
@@ -84,15 +85,20 @@ def draw_line(ax: Axes, scene: Scene) -> tuple[Labels, Key]:
 
 def _draw_limits(ax: Axes, labels: Labels, scene: Scene, heights: tuple[float, float]) -> Key:
     notes = Key()
+    ruled: list[float] = []
     for limit in scene.limits:
         ends = roots(scene, limit.relation)[:, 0]
+        if not limit.label:
+            continue
         if not 0 < len(ends) <= _MOST_RULED:
             notes |= {limit.label: None} if limit.name else {}
             continue
         rules = [np.column_stack([np.full(20, x), np.linspace(*heights, 20)]) for x in ends]
         for rule in rules:
-            dashes = "--" if limit.relation.is_strict else "-"
-            ax.plot(*rule.T, dashes, color=limit.colour, linewidth=1)
+            is_taken = np.isclose(ruled, rule[0, 0]).any()  # then the earlier rule must show too
+            dashes = "--" if limit.relation.is_strict else ":" if is_taken else "-"
+            ruled.append(rule[0, 0])
+            ax.plot(*rule.T, dashes, color=limit.colour, linewidth=2.5 if dashes == ":" else 1)
             labels.avoid(rule, 4)
         labels.add(limit.label, np.vstack([rule[14:] for rule in rules]), color=limit.colour)
     return notes

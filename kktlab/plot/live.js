@@ -113,8 +113,8 @@
   function conditionsAt({ f, pressed, isSmooth, prices, miss, negative, slack, broken }) {
     const list = (items, say) => items.map(say).join(", ");
     const price = (c) => `${c.multiplier} = ${shown(prices.get(c) ?? 0)}`;
-    const balance = pressed.length ? `Best fit: ${list(pressed, price)}.` : "No constraint is active.";
-    const rest = miss > 1e-6 ? ` ${shown(Number((100 * miss).toPrecision(2)))}% of ∇${f.name} is unbalanced.` : "";
+    const balance = pressed.length ? `Best fit: ${list(pressed, price)}` : "No constraint is active";
+    const rest = miss > 1e-6 ? `, which leaves ${shown(Number((100 * miss).toPrecision(2)))}% of ∇${f.name} unbalanced.` : ".";
     return [
       ["Stationarity", isSmooth && miss <= 1e-6, isSmooth ? balance + rest : "A gradient has no value here."],
       ["Primal feasibility", !broken.length, broken.length ? `Broken: ${list(broken, (c) => c.text)}.` : "Every constraint holds."],
@@ -179,7 +179,7 @@
       if (!figure.classList.contains("moved")) return;
       const showsDescent = problem.direction > 0 && state.pressed.some((c) => c.op !== "=");
       if (showsDescent) drawArrow(layer, p, state.f, 64, 1.5, "−");
-      drawArrow(layer, p, state.f, showsDescent ? 38 : 64, showsDescent ? 0.9 : 1.5);
+      drawArrow(layer, p, state.f, showsDescent ? 56 : 64, showsDescent ? 0.9 : 1.5);
       state.pressed.forEach((c, k) => drawArrow(layer, p, c, 42 - 6 * (k % 4), 2.8));
     }
 

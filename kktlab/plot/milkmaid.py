@@ -19,7 +19,7 @@ from kktlab.plot.labels import Labels
 from kktlab.plot.marks import marker
 from kktlab.plot.plane import Plane
 from kktlab.plot.region import inside, show_window
-from kktlab.plot.scene import Scene
+from kktlab.plot.scene import Scene, short
 from kktlab.plot.style import BLUE, FAINT, GREEN, GREY, INK, RED, SKY, Key, dress, key, new_axes
 from kktlab.plot.window import around
 from kktlab.solve.solution import Solution
@@ -50,9 +50,9 @@ def foci(scene: Scene) -> Floats:
 def ellipse(p: Floats, c: Floats, total: float) -> Floats:
     """Return the points whose distances from p and c add up to `total`."""
     turn, tilt = np.linspace(0, 2 * np.pi, 241), np.arctan2(*(c - p)[::-1])
-    minor = np.sqrt(max(total**2 - length(c - p) ** 2, 0))
+    minor = np.sqrt(max(total**2 - float(length(c - p)) ** 2, 0))
     z = (total * np.cos(turn) + 1j * minor * np.sin(turn)) / 2 * np.exp(1j * tilt)
-    return (p + c) / 2 + np.column_stack([z.real, z.imag])
+    return np.asarray((p + c) / 2 + np.column_stack([z.real, z.imag]))
 
 
 def bank_direction(scene: Scene) -> Floats | None:
@@ -75,8 +75,10 @@ def plot_milkmaid(
     p, c = foci(scene)
     if scene.best is None or scene.level is None:
         raise UnsupportedError(f"There is no path to draw. {scene.outcome}.")
-    m, touching = scene.best.place, ellipse(p, c, scene.level)
-    framed = around(touching, m[None], 0.1, is_whole=True)
+    m, shortest = scene.best.place, scene.level
+    touching = ellipse(p, c, shortest)
+    near = [k.place for k in scene.marks if length(k.place - m) < 0.7 * shortest]
+    framed = around(np.vstack([touching, *near]), m[None], 0.1, is_whole=True)
     limits = np.column_stack([framed.low, framed.high]).ravel().tolist()
     scene = Scene(solution, scene.space, limits if window is None else window)
     ax = new_axes(ax)
@@ -97,11 +99,11 @@ def plot_milkmaid(
     labels.add(stop, m, clearance=9, fontsize=12)
     _draw_river(ax, labels, scene)
 
-    total = Math("|PM| + |MC|", "|PM| + |MC|")
+    total = Math("PM + MC", "PM + MC")
     # Equal steps in the minor axis space the ellipses evenly.
     direct = float(length(c - p))
     for share in np.arange(1, _ELLIPSES + 1) / (_ELLIPSES + 1):
-        size = float(np.sqrt(direct**2 + share**2 * max(scene.level**2 - direct**2, 0)))
+        size = float(np.sqrt(direct**2 + share**2 * max(shortest**2 - direct**2, 0)))
         curve = ellipse(p, c, size)
         (entries[say("ellipses of constant {}", total)],) = ax.plot(
             *curve.T, color=FAINT, linewidth=0.9
@@ -126,7 +128,12 @@ def _draw_river(ax: Axes, labels: Labels, scene: Scene) -> None:
             ax.plot(*boundary.feasible.T, color=SKY, linewidth=7, alpha=0.45, zorder=2)
             ax.plot(*boundary.feasible.T, color=BLUE, linewidth=1.4, zorder=3, gid="river")
             labels.avoid(bank, 8)
-            labels.add(say("river:  {}", boundary.limit.relation), bank, color=BLUE, clearance=7)
+            labels.add(
+                short(say("river:  {}", boundary.limit.relation), "river"),
+                bank,
+                color=BLUE,
+                clearance=7,
+            )
 
 
 def _draw_angles(ax: Axes, labels: Labels, scene: Scene, route: Floats) -> Key:

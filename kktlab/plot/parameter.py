@@ -10,16 +10,16 @@ from matplotlib.axes import Axes
 
 from kktlab.document import Inline, listing, say
 from kktlab.errors import DataError, UnsupportedError
-from kktlab.model.expr import Expr, Symbol, as_expr
+from kktlab.model.expr import Approximate, Expr, Symbol, as_expr
 from kktlab.model.intervals import Interval, implied_box
 from kktlab.model.statement import Relation
 from kktlab.model.values import At, Undecided, Undefined
 from kktlab.plot import needs_values
-from kktlab.plot.curves import joined
+from kktlab.plot.curves import joined, quiet_part
 from kktlab.plot.fields import Floats, Space, finite, quietly, settle
 from kktlab.plot.labels import Labels
 from kktlab.plot.line import heights
-from kktlab.plot.scene import Scene
+from kktlab.plot.scene import Scene, stated
 from kktlab.plot.style import CONSTRAINT_COLOURS, FAINT, GREY, RED, dress, new_figure, plain
 from kktlab.plot.sweep import rational
 from kktlab.plot.window import Window
@@ -95,7 +95,9 @@ def plot_parameter(
     if len(panels) != 3:
         raise DataError("This picture has three panels. Pass three axes, as from subplots(3).")
     scene = Scene(solution, Space(program.variables))
-    priced = {c.multiplier: k for k, c in enumerate(program.constraints) if not c.implicit}
+    priced: dict[Expr, int] = {
+        c.multiplier: k for k, c in enumerate(program.constraints) if not c.implicit
+    }
 
     def formula(name: Expr, regime: Regime) -> Expr | None:
         point = regime.points[0] if regime.points else None
@@ -110,7 +112,7 @@ def plot_parameter(
         for part in parts
         if part.regime and part.regime.points
     )
-    groups = {
+    groups: dict[str, list[Expr]] = {
         "optimiser" if is_unique else "an optimiser": list(program.variables),
         "multipliers": list(priced),
         "optimal value": [scene.f_name],
@@ -123,6 +125,8 @@ def plot_parameter(
         labels = _draw_panel(panel, curves, parts, RED if heading == "optimal value" else None)
         is_first, is_last = panel is panels[0], panel is panels[-1]
         dress(panel, [t if is_last else "", heading], *[scene.task] * is_first)
+        if is_last:
+            _name_changes(panel, labels, t, parts)
         if is_first:
             _name_regimes(panel, labels, parts)
     return panels[0]  # type: ignore[no-any-return]
@@ -142,6 +146,7 @@ def _draw_panel(
     labels = Labels(ax)
     every = np.concatenate([np.empty(0), *(curve[:, 1] for curve in curves.values())])
     ax.set(xlim=(parts[0].low, parts[-1].high), ylim=heights(every, every[:0]))
+    view = Window(*np.transpose([ax.get_xlim(), ax.get_ylim()]))
     # Later curves are dashed, so that two that coincide both show.
     styles = zip(
         cycle(CONSTRAINT_COLOURS), cycle(["-", (0, (5, 2)), (0, (1.5, 1.5))]), strict=False
@@ -149,7 +154,9 @@ def _draw_panel(
     for (name, curve), (own, dashes) in zip(curves.items(), styles, strict=False):
         ax.plot(*curve.T, color=colour or own, linestyle=dashes, linewidth=1.8, label=plain(name))
         labels.avoid(curve, 5)
-        labels.add(name, curve, color=colour or own, fontsize=12)
+        rivals = [other for other in curves.values() if other is not curve]
+        anchors = quiet_part(curve[view.holds(curve)], rivals, view.size)
+        labels.add(name, anchors, color=colour or own, fontsize=12)
     for before, after in pairwise(parts):
         if before.regime is not after.regime:
             ax.axvline(after.low, color=GREY, linewidth=0.8, linestyle="--", gid="regime-change")
@@ -165,8 +172,19 @@ def _name_regimes(ax: Axes, labels: Labels, parts: list[Stretch]) -> None:
     ax.set_ylim(bottom, top + 0.25 * (top - bottom))
     for regime, group in groupby(parts, lambda part: part.regime):
         run = list(group)
-        place = [(run[0].low + run[-1].high) / 2, top + 0.1 * (top - bottom)]
-        labels.add(_summary(regime), place, clearance=0, color=GREY, fontsize=9.5)
+        across = np.linspace(run[0].low, run[-1].high, 11)[1:-1]
+        place = np.column_stack([across, np.full(9, top + 0.1 * (top - bottom))])
+        labels.add(_summary(regime), place, clearance=None, color=GREY, fontsize=9.5)
+
+
+def _name_changes(ax: Axes, labels: Labels, t: Symbol, parts: list[Stretch]) -> None:
+    for before, after in pairwise(parts):
+        if before.regime is not after.regime:
+            value = as_expr(rational(after.low))
+            if len(f"{after.low:.9g}") > 6:  # a rounded root
+                value = Approximate(rational(after.low))
+            rule = [[after.low, y] for y in np.linspace(*ax.get_ylim(), 12)[1:-1]]
+            labels.add(stated(t, value), rule, color=GREY, fontsize=10)
 
 
 def _summary(regime: Regime | None) -> Inline:

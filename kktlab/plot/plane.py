@@ -5,12 +5,13 @@ from functools import cached_property
 
 import numpy as np
 from matplotlib.ticker import MaxNLocator
+from numpy.typing import NDArray
 
+from kktlab.model.statement import Relation
 from kktlab.model.values import approximate
 from kktlab.plot.curves import extent, joined, kept, level_curve, zero_curve
-from kktlab.plot.fields import Floats, excess, finite, length, satisfied, settle
+from kktlab.plot.fields import Floats, Mask, excess, finite, length, satisfied, settle
 from kktlab.plot.scene import Limit, Scene
-from kktlab.solve.continua import Continuum
 
 _CELLS = 220
 _LEVELS = 9
@@ -92,11 +93,11 @@ class Plane:
         found = found[~self._is_near(found, drawn, 4)]
         return found[np.unique(self._cell(found), axis=0, return_index=True)[1]]
 
-    def _cell(self, points: Floats) -> np.ndarray[tuple[int, ...], np.dtype[np.int_]]:
+    def _cell(self, points: Floats) -> NDArray[np.int_]:
         window = self.scene.window
-        return (np.nan_to_num((points - window.low) / window.size).clip(0, 1) * _CELLS).astype(int)
+        return np.array(np.nan_to_num((points - window.low) / window.size).clip(0, 1) * _CELLS, int)
 
-    def _is_near(self, points: Floats, others: Floats, cells: int) -> np.ndarray:
+    def _is_near(self, points: Floats, others: Floats, cells: int) -> Mask:
         taken = np.zeros((_CELLS + 2, _CELLS + 2), int)
         taken[tuple(self._cell(others).T + 1)] = 1
         total = taken.cumsum(0).cumsum(1)
@@ -112,7 +113,12 @@ class Plane:
             return np.empty((0, 2))
         if scene.level == 0:
             return zero_curve(scene.space, scene.f.expr, self.grid)
-        return level_curve(scene.f, scene.level, self.grid)
+        curve = level_curve(scene.f, scene.level, self.grid)
+        if scene.best and scene.window.holds(scene.best.place):
+            # At a pit or a peak the level set is a point, and far branches would only distract.
+            near = kept(curve, length((curve - scene.best.place) / scene.window.unit) < 0.05)
+            return curve if extent(near, scene.window.unit) > 0.005 else curve[:0]
+        return curve
 
     @cached_property
     def level_curves(self) -> dict[float, Floats]:
@@ -121,24 +127,31 @@ class Plane:
         return {level: level_curve(f, level, grid) for level in levels(f(grid), self.scene.level)}
 
     @cached_property
-    def continua(self) -> list[tuple[Floats, bool]]:
-        """Each curve of candidates, and whether it is optimal."""
-        scene = self.scene
+    def continua(self) -> list[tuple[Floats, Mask, bool]]:
+        """Each infinite set of candidates: as a curve, as an area of the grid, and if optimal."""
+        scene, found = self.scene, []
         best = [p.height for p in scene.solution.optimizers[:1] if scene.is_proved]
-        found = [(self._traced(s), s.samples[0].height in best) for s in scene.solution.continua]
-        return [pair for pair in found if extent(pair[0], scene.window.unit) > 0.02]
+        for continuum in scene.solution.continua:
+            is_optimal = continuum.samples[0].height in best
+            known = set(scene.program.variables)
+            relations = [r for r in continuum.relations if r.symbols <= known]
+            # Any feasible point at the optimal level is optimal, so no condition can be missed.
+            if is_optimal or len(relations) == len(continuum.relations):
+                level = approximate(continuum.samples[0].objective)
+                relations += [*scene.program.conditions]
+                equations = [r for r in relations if r.op == "=" and scene.space(r.gap).varies]
+                curve = joined([zero_curve(scene.space, r.gap, self.grid) for r in equations[:2]])
+                curve = kept(curve, self._belongs(curve, relations, level))
+                area = np.zeros_like(self.depth, bool)
+                area = area if equations else self._belongs(self.grid, relations, level)
+                found.append((curve, area, is_optimal))
+        return found
 
-    def _traced(self, continuum: Continuum) -> Floats:
-        space, unit = self.scene.space, self.scene.window.unit
-        relations = [*continuum.relations, *self.scene.program.conditions]
-        equations = [r for r in relations if r.op == "=" and space(r.gap).varies]
-        curve = joined([zero_curve(space, r.gap, self.grid) for r in equations[:2]])
-        level = approximate(continuum.samples[0].objective)
-        slope = length(self.scene.f.gradient(curve) * unit)
-        is_level = np.isclose(
-            self.scene.f(curve), level, rtol=1e-9, atol=1e-7 * np.nan_to_num(slope) + 1e-12
-        )
-        return kept(curve, satisfied(space, relations, curve, unit) & is_level)
+    def _belongs(self, points: Floats, relations: list[Relation], level: float) -> Mask:
+        f, unit = self.scene.f, self.scene.window.unit
+        slope = np.nan_to_num(length(f.gradient(points) * unit), posinf=0)
+        is_level = np.abs(f(points) - level) <= 1e-9 * abs(level) + 1e-7 * slope + 1e-15
+        return satisfied(self.scene.space, relations, points, unit) & is_level
 
 
 def levels(values: Floats, picked: float | None) -> list[float]:

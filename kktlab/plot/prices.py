@@ -18,7 +18,7 @@ from kktlab.plot.fields import Space, length, quietly
 from kktlab.plot.labels import Labels
 from kktlab.plot.line import heights
 from kktlab.plot.marks import marker
-from kktlab.plot.scene import Scene, chosen_constraint, stated
+from kktlab.plot.scene import Scene, chosen_constraint, short, stated
 from kktlab.plot.style import RED, WIDE, dress, key, new_axes
 from kktlab.plot.sweep import Sweep, draw_sweep, rational, round_samples
 from kktlab.plot.window import Window
@@ -104,11 +104,11 @@ def plot_relaxation(
         ax.plot(*line.T, color=RED, linewidth=1.2, gid="tangent")
         labels.avoid(line, 5)
         words = say("slope {}", stated(sign * priced.multiplier, sign * point.prices[k]))
-        labels.add(words, line[25:], color=RED, fontsize=12)
+        labels.add(words, line, color=RED, fontsize=12)
         moral = _moral(sweep, float(tiny), slope, priced.multiplier)
     ax.set_ylim(heights(sweep.value, here[1:]))
-    subject = say("{}  with  {}", scene.task, relaxed(priced.relation, epsilon))
-    dress(ax, [epsilon, say("{} of {}", program.goal, scene.f_name)], subject, moral)
+    subject = say("with  {}", short(relaxed(priced.relation, epsilon), "one constraint relaxed"))
+    dress(ax, [epsilon, say("{} of {}", program.goal, scene.f_name)], scene.task, subject, moral)
     key(ax, entries)
     return ax
 
@@ -130,6 +130,7 @@ def _moral(sweep: Sweep, tiny: float, slope: float, multiplier: Symbol) -> Inlin
         return say("The slope that the multiplier {} predicts", multiplier)
     sides = np.diff(sweep.value[near]) / np.diff(sweep.t[near])
     values = sweep.value[np.isfinite(sweep.value)]
-    if np.allclose(sides, slope, rtol=1e-2, atol=1e-2 * np.ptp(values) / np.ptp(sweep.t) + 1e-300):
+    noise = 1e-14 * np.abs(values).max() / tiny
+    if np.allclose(sides, slope, rtol=1e-2, atol=1e-2 * np.ptp(values) / np.ptp(sweep.t) + noise):
         return say("The multiplier {} gives the slope of the optimal value", multiplier)
     return say("The optimal value has no single slope at {}", Math("0", "0"))

@@ -9,8 +9,8 @@ from matplotlib.colors import to_rgba
 from matplotlib.patches import Patch
 
 from kktlab.document import listing, say
-from kktlab.plot.curves import extent, kept
-from kktlab.plot.fields import Floats, excess, finite, length
+from kktlab.plot.curves import extent, kept, quiet_part
+from kktlab.plot.fields import Floats, excess, finite
 from kktlab.plot.gradients import draw_gradients
 from kktlab.plot.labels import Labels
 from kktlab.plot.marks import draw_marks
@@ -57,10 +57,19 @@ def draw_region(ax: Axes, plane: Plane) -> Key:
     entries: Key = {"feasible set": handle} if handle else {}
     if plane.scene.solution.status == "infeasible":
         entries |= _draw_sides(ax, plane)
-    for curve, is_optimal in plane.continua:
-        words = "optimal points" if is_optimal else "a curve of candidates"
-        colour = ORANGE if is_optimal else GREY
-        (entries[words],) = ax.plot(*curve.T, color=colour, linewidth=5, zorder=4, label=words)
+    return entries | _draw_continua(ax, plane)
+
+
+def _draw_continua(ax: Axes, plane: Plane) -> Key:
+    entries = Key()
+    for curve, area, is_optimal in plane.continua:
+        words, colour = ("optimal points", ORANGE) if is_optimal else ("other candidates", GREY)
+        if extent(curve, plane.scene.window.unit) > 0.02:
+            (entries[words],) = ax.plot(*curve.T, color=colour, linewidth=5, zorder=4, label=words)
+        if area.any():
+            x, y = np.moveaxis(plane.grid, -1, 0)
+            ax.contourf(x, y, area, [0.5, 2], colors=[colour], alpha=0.5, zorder=1).set_gid("area")
+            entries[words] = Patch(color=colour, alpha=0.5)
     return entries
 
 
@@ -83,11 +92,14 @@ def draw_constraints(ax: Axes, labels: Labels, plane: Plane) -> Key:
     for boundary in plane.boundaries:
         limit, curve = boundary.limit, inside(boundary.curve, window)
         if not len(finite(curve)):
-            missing += [limit] if limit.name else []
+            missing += [limit] if limit.name and limit.label else []
             continue
         style: dict[str, Any] = {"color": limit.colour, "zorder": 5}
         style["linestyle"] = (0, (4, 2.5)) if limit.relation.is_strict else "-"
         width = 1.6 if is_empty else 0.8 if len(plane.boundaries) < 9 else 0.3
+        if not limit.label:  # one of very many: only its share of the boundary is drawn
+            ax.plot(*boundary.feasible.T, linewidth=2, **style)
+            continue
         ax.plot(*boundary.curve.T, linewidth=width, label=str(limit.relation), **style)
         if not limit.relation.is_strict:
             ax.plot(*boundary.feasible.T, linewidth=2, **style)
@@ -120,14 +132,8 @@ def draw_levels(ax: Axes, labels: Labels, plane: Plane) -> Key:
 
 
 def _quiet_part(plane: Plane, curve: Floats, others: list[Floats]) -> Floats:
-    """Return the points of a curve at which a label would not be taken for another's."""
-    window, points = plane.scene.window, finite(curve)
-    points = points[:: len(points) // 100 + 1]
-    rivals = finite(np.vstack([points[:0], *others]))[::3]
-    room = length((points[:, None] - rivals) / window.unit).min(axis=1, initial=0.15)
-    for mark in plane.scene.marks:
-        room = np.minimum(room, length((points - mark.place) / window.unit) / (1 + mark.is_best))
-    return np.asarray(points[room >= 0.6 * room.max()])
+    marks = [mark.place[None] for mark in plane.scene.marks]
+    return quiet_part(curve, [*others, *marks], plane.scene.window.unit)
 
 
 def inside(curve: Floats, window: Window) -> Floats:

@@ -25,7 +25,8 @@ from kktlab.solve.solution import Solution, Status
 
 _MOST_MARKS = 40
 _MOST_SPELT_OUT = 8  # with more constraints than this, the slack ones go by number alone
-_LONGEST_LABEL = 44  # characters
+_MOST_NUMBERED = 30  # and with more than this, by nothing
+_LONGEST_LABEL = 48  # characters
 _LONGEST_NUMBER = 10
 _SECONDS_TO_CLASSIFY = 0.6
 _KINDS = {
@@ -105,12 +106,13 @@ class Scene:
     @cached_property
     def marks(self) -> list[Mark]:
         """The optimisers and then the other candidates, as far as they lie in the slice."""
-        best = self.solution.optimizers
+        best = sorted(self.solution.optimizers, key=lambda p: -self.place(p).sum())
         others = [p for p in self.solution.candidates if not any(map(p.coincides_with, best))]
         held = self.space.held.items()
         points = [p for p in (*best, *others) if all(approximate(p.at(x)) == v for x, v in held)]
-        # One sample stands for a continuum: more would look like a list of separate points.
-        samples = [p for continuum in self.solution.continua for p in continuum.samples[1:]]
+        # Samples of a continuum would look like separate points. The plane draws the whole of it.
+        shown = len(self.program.variables) != 2
+        samples = [p for continuum in self.solution.continua for p in continuum.samples[shown:]]
         points[1:] = [p for p in points[1:] if not any(map(p.coincides_with, samples))]
         deadline = Deadline.after(_SECONDS_TO_CLASSIFY)
         return [self._mark(p, any(p is b for b in best), deadline) for p in points[:_MOST_MARKS]]
@@ -154,16 +156,15 @@ class Scene:
         for k, relation in enumerate(in_view):
             name = Symbol(f"{self.g_name}{typed.index(relation) + 1 if typed[1:] else ''}")
             is_spelt = len(in_view) <= _MOST_SPELT_OUT or relation in active
-            is_spelt &= len(plain(relation)) <= _LONGEST_LABEL
-            label = say("{}:  {}", name, relation) if is_spelt else name
+            label = short(say("{}:  {}", name, relation), name) if is_spelt else name
+            label = label if is_spelt or len(in_view) <= _MOST_NUMBERED else ""
             colour = CONSTRAINT_COLOURS[k % len(CONSTRAINT_COLOURS)]
             limits.append(Limit(relation, name, label, colour))
         drawn = {r.gap for r in typed}
         for relation in self.program.domain:
             if relation.gap not in drawn and self.space(relation.gap).varies:
                 drawn.add(relation.gap)
-                words = say("domain: {}", relation)
-                label = words if len(plain(words)) <= _LONGEST_LABEL else "edge of the domain"
+                label = short(say("domain: {}", relation), "edge of the domain")
                 limits.append(Limit(relation, None, label, GREY))
         return limits
 
@@ -173,7 +174,7 @@ class Scene:
         verb = {"min": "minimize", "max": "maximize"}[statement.sense]
         if len(plain(statement.objective)) > 60:
             return say("{} {}", verb, self.f_name)
-        return say("{}  {}", verb, joined(self.f_name.math(), EQUALS, statement.objective.math()))
+        return say("{} {}", verb, joined(self.f_name.math(), EQUALS, statement.objective.math()))
 
     @property
     def outcome(self) -> Inline:
@@ -204,12 +205,21 @@ class Scene:
             stated(x, best.point.at(x)) if best else say("{} = {}", x, f"{value:.4g}")
             for x, value in self.space.held.items()
         ]
-        where = listing(held) if len(held) <= 4 else f"the other {len(held)} variables fixed"
+        where: Inline = listing(held)
+        if len(plain(where)) > 36:
+            where = listing(self.space.held) if len(held) < 7 else f"{len(held)} variables"
+            where = say("{} fixed", where)
         through = "" if not best else " through the " + best.meaning.split(" (")[0]
         return [*lines, say("Slice{}, with {}", through, where)]
 
     def position(self, point: Point) -> Math:
-        return brief([point.at(x) for x in self.space.axes])
+        x, *others = self.space.axes
+        return brief([point.at(u) for u in (x, *others)]) if others else stated(x, point.at(x))
+
+
+def short(words: Inline, otherwise: Inline) -> Inline:
+    """Return the words if they fit in a label."""
+    return words if len(plain(words)) <= _LONGEST_LABEL else otherwise
 
 
 def brief(values: Sequence[Value]) -> Math:

@@ -11,7 +11,7 @@ from matplotlib.patches import Patch
 from mpl_toolkits.mplot3d import proj3d
 from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 
-from kktlab.document import say
+from kktlab.document import Inline, say
 from kktlab.model.statement import Relation
 from kktlab.plot.fields import Floats, excess, finite, length
 from kktlab.plot.gradients import Arrow, arrow_key, arrows, draw_arrow
@@ -40,15 +40,22 @@ def faces(scene: Scene) -> list[Face]:
     named = [k for k in scene.limits if k.relation.op != "!="]
     equalities = [limit for limit in named if limit.relation.op == "="]
     is_empty = scene.solution.status == "infeasible"
+
+    def beyond(limit: Limit, points: Floats) -> Floats:
+        # The allowance keeps a face that lies in another constraint's boundary.
+        return excess(space, Relation(limit.relation.standard, "<="), points, window.unit) - 1e-6
+
+    # With no feasible set to show, each constraint is shown within the simple bounds.
+    bounds = [k for k in named if len(k.relation.symbols) == 1]
+    cutting = named if not is_empty else bounds if len(bounds) < len(named) else []
     found = []
     for limit in named if is_empty else equalities or named:
         triangles, rims = zero_surface(space, limit.relation.gap, grid), {}
-        others = [] if is_empty else [k for k in named if k.relation.gap != limit.relation.gap]
+        others = [k for k in cutting if k.relation.gap != limit.relation.gap]
         for other in sorted(others, key=lambda k: k in equalities):
-            half = Relation(other.relation.standard, "<=")
-            inner, rim = clipped(triangles, partial(excess, space, half, unit=window.unit))
+            inner, rim = clipped(triangles, partial(beyond, other))
             triangles = triangles if other in equalities else inner
-            for rest in others:
+            for rest in others if len(rim) else ():
                 rim = rim[(excess(space, rest.relation, rim, window.unit) < 0.01).all(axis=1)]
             rims[other] = rim
         found.append(Face(limit, triangles, rims))
@@ -59,14 +66,25 @@ def _grid(scene: Scene) -> Floats:
     return scene.window.grid(_CELLS, through=scene.window.low)[:-1, :-1, :-1]
 
 
-def touching_surface(scene: Scene) -> tuple[Floats, Floats]:
-    """Return the level surface of the optimum near the optimiser, and the rim of that piece."""
-    if scene.level is None or not scene.f.varies:
+def level_patch(scene: Scene, level: float | None) -> tuple[Floats, Floats]:
+    """Return a level surface near the optimiser, and the rim of that piece."""
+    if level is None or not scene.f.varies:
         return np.empty((0, 3, 3)), np.empty((0, 2, 3))
     window = scene.window
     centre = scene.best.place if scene.best else window.middle
-    triangles = level_surface(scene.f, scene.level, _grid(scene))
+    triangles = level_surface(scene.f, level, _grid(scene))
     return clipped(triangles, lambda p: length((p - centre) / window.unit) - _PATCH)
+
+
+def _nearby_level(scene: Scene) -> float | None:
+    """Return a round value of f whose surface wraps an optimum that is a pit or a peak."""
+    assert scene.best
+    around = scene.f(scene.best.place + np.eye(3) * scene.window.unit * _PATCH * 0.8)
+    rise = np.nanmin(np.abs(np.append(around - (scene.level or 0), np.inf)))
+    if not 0 < rise < np.inf:
+        return None
+    level = (scene.level or 0) + scene.program.direction * rise
+    return round(float(level), 1 - int(np.floor(np.log10(rise))))
 
 
 def draw_solid(ax: Any, scene: Scene) -> tuple[Labels, Key]:
@@ -83,11 +101,15 @@ def draw_solid(ax: Any, scene: Scene) -> tuple[Labels, Key]:
     surfaces = faces(scene)
     entries |= _draw_outlines(ax, labels, scene, surfaces)
     sheets = [(face.triangles, face.limit.colour, 0.3) for face in surfaces]
-    patch, rim = touching_surface(scene)
+    patch, rim = level_patch(scene, scene.level)
+    level: Inline = scene.level_label
+    if scene.best and not len(patch) and (near := _nearby_level(scene)) is not None:
+        patch, rim = level_patch(scene, near)
+        level = say("{} = {}, nearby", scene.f_name, f"{near:g}".replace("-", "−"))
     if len(patch):
         sheets.append((patch, RED, 0.42))
         _draw_rim(ax, labels, rim, RED, 0.7)
-        entries[say("level surface {}", scene.level_label)] = Patch(color=RED, alpha=0.45)
+        entries[say("level surface {}", level)] = Patch(color=RED, alpha=0.45)
     _draw_sheets(ax, sheets, window.unit)
     ax.set(**{f"{a}lim": ends for a, *ends in zip("xyz", window.low, window.high, strict=True)})
     ax.set_box_aspect(window.size / window.unit, zoom=1.04)
@@ -109,6 +131,8 @@ def _draw_outlines(ax: Any, labels: Labels, scene: Scene, surfaces: list[Face]) 
                 entries |= {"feasible set": line} if is_feasible_set else {}
                 shapes.setdefault(other, rim)
     for limit in scene.limits:
+        if not limit.label:
+            continue
         if limit.name or limit in handles:
             entries[limit.label] = handles.get(limit)
         if limit.name and limit in shapes and len(shapes) > 1:

@@ -94,7 +94,9 @@ def _formula(formula: Math) -> str:
         return formula.text  # typesetting is the slowest part of a picture, and this needs none
     latex = re.sub(r"\\([lgn]e)\b", r"\\\1q", formula.latex)
     latex = re.sub(r"(,|\\approx|\\[lgn]eq|[=<>]) -", r"\1 {-}", latex)  # a sign, not a subtraction
-    return f"${latex}$"
+    # Matplotlib sets these too tightly: an italic f, the index of a root, and a bar.
+    latex = re.sub(r"^f|\\sqrt\[", r"\\,\g<0>", latex) + r"\," * latex.endswith("f")
+    return "$" + re.sub(r"(?<!\\left)(?<!\\right)(?<!\\)\|", r"\\,|\\,", latex) + "$"
 
 
 def plain(inline: Inline) -> str:

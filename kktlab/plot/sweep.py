@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import pairwise
 
 import numpy as np
 from flint import fmpq
@@ -22,7 +23,7 @@ from kktlab.plot.style import BLUE, FAINT, Key
 from kktlab.solve import solve
 from kktlab.solve.solution import Solution
 
-_SAMPLES = 40
+_SAMPLES, _HALVINGS = 40, 4
 _LEAST_SECONDS = 0.3  # for one sample
 
 
@@ -36,18 +37,25 @@ class Sweep:
     def of(
         cls, problem: Callable[[fmpq], Statement], samples: Iterable[fmpq], deadline: Deadline
     ) -> "Sweep":
-        ts = sorted(set(samples))
-        value, is_proved = np.full(len(ts), np.nan), np.zeros(len(ts), bool)
-        # Coarse to fine, so that what is done when time runs out covers the whole range.
-        for done, k in enumerate(sorted(range(len(ts)), key=lambda k: -(k & -k or len(ts)))):
+        found: dict[fmpq, tuple[float, bool]] = dict.fromkeys(sorted(samples), (np.nan, False))
+
+        def visit(t: fmpq, share: float) -> None:
             if deadline.remaining > 0:
-                share = max(_LEAST_SECONDS, deadline.remaining / (len(ts) - done))
-                solution = solved(problem(ts[k]), deadline.within(share))
+                seconds = max(_LEAST_SECONDS, share * deadline.remaining)
+                solution = solved(problem(t), deadline.within(seconds))
                 if solution.optimum is not None:
-                    value[k], is_proved[k] = (
-                        approximate(solution.optimum),
-                        solution.status.is_proved,
-                    )
+                    found[t] = approximate(solution.optimum), solution.status.is_proved
+
+        # Coarse to fine, so that what is done when time runs out covers the whole range.
+        ts = list(found)
+        for done, k in enumerate(sorted(range(len(ts)), key=lambda k: -(k & -k or len(ts)))):
+            visit(ts[k], 1 / (len(ts) - done))
+        for _ in range(_HALVINGS):  # close in on each place where the value turns infinite
+            for a, b in pairwise(sorted(found)):
+                if np.isinf(found[a][0]) != np.isinf(found[b][0]):
+                    visit((a + b) / 2, 0)
+        ts = sorted(found)
+        value, is_proved = map(np.array, zip(*map(found.__getitem__, ts), strict=True))
         return cls(np.array(list(map(float, ts))), value, is_proved)
 
     @property
@@ -78,7 +86,7 @@ def rational(x: float) -> fmpq:
 
 
 def draw_sweep(ax: Axes, labels: Labels, sweep: Sweep, name: Inline, infinite: Inline) -> Key:
-    """Draw proved values as a line, values merely found as rings, and shade where it is infinite."""
+    """Draw proved values as a line and those merely found as rings. Shade the infinite ones."""
     entries = Key()
     if np.isfinite(sweep.curve).any():
         (entries[name],) = ax.plot(
@@ -95,6 +103,6 @@ def draw_sweep(ax: Axes, labels: Labels, sweep: Sweep, name: Inline, infinite: I
             sweep.t[first], sweep.t[past - 1], color=FAINT, alpha=0.35, linewidth=0, gid="infinite"
         )
     if unknown := int(np.isnan(sweep.value).sum()):
-        entries[f"{unknown} of {len(sweep.t)} samples were left undecided"] = None
+        entries[f"undecided: {unknown} of {len(sweep.t)} samples"] = None
     ax.set_xlim(sweep.t[0], sweep.t[-1])
     return entries

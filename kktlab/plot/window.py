@@ -8,6 +8,7 @@ import numpy as np
 from kktlab.errors import DataError
 from kktlab.model.calculus import derivative
 from kktlab.model.expr import Expr, Pow, terms
+from kktlab.model.intervals import Box, Interval
 from kktlab.model.statement import Relation
 from kktlab.plot.fields import Floats, Mask, Space, finite, satisfied, settle
 from kktlab.solve.program import Program
@@ -72,12 +73,14 @@ def frame(program: Program, space: Space, chief: Floats, others: Floats) -> Wind
     focus, unit = known[:1], np.ones(len(space.axes))
     unit *= np.abs(focus).max() or np.abs(known).max() or 1.0
     edges = [Relation(c.gap, "=") for c in program.conditions if space(c.gap).varies][:_MOST_EDGES]
-    starts = np.concatenate([focus, origin, focus + unit * 0.37, focus - unit * 0.41])
-    feet = np.vstack([origin[:0], *(finite(settle(space, [e], starts, unit))[:2] for e in edges)])
-    region = _extremes(program, space, program.conditions, focus, unit)
+    # The nearest point of each constraint; and, for its intercepts, the nearest to the origin.
+    starts = np.concatenate([focus, focus + unit * 0.37, focus - unit * 0.41])
+    feet = np.vstack([origin[:0], *(finite(settle(space, [e], starts, unit))[:1] for e in edges)])
+    bases = np.vstack([origin, *(finite(settle(space, [e], origin, unit)) for e in edges)])
+    region = _extremes(space, program.box, program.conditions, focus, unit)
     # An empty region, or a single point, is explained by the shapes that cut it out.
     if region is not None and not len(region):
-        shapes = [_extremes(program, space, [edge], focus, unit) for edge in edges[:8]]
+        shapes = [_extremes(space, {}, [edge], focus, unit) for edge in edges[:8]]
         others = np.vstack([others, *(shape for shape in shapes if shape is not None)])
     corners = origin[:0] if region is None else region
     centres = _centres(program.statement.objective, space, focus, unit)
@@ -89,11 +92,14 @@ def frame(program: Program, space: Space, chief: Floats, others: Floats) -> Wind
         np.ptp(points, axis=0).max() or np.inf
     ):
         points = np.vstack([points, corners])
-    for landmarks, reach in ((centres, 2 if len(corners) else 5), (feet, far), (origin, far)):
+        if _is_sliver(np.ptp(corners, axis=0)):
+            return around(points, chief, 0.1, is_whole=True)
+    for landmarks, reach in ((centres, 2 if len(corners) else 5), (feet, far), (bases, far)):
         points = _taking_in(points, landmarks, reach, unit)
-    return around(
-        points, chief, 0.1 if len(corners) else 0.3 if len(chief) else 0.5, len(corners) > 0
-    )
+    if len(corners):
+        return around(points, chief, 0.1, is_whole=True)
+    # With no optimum, what matters happens far away.
+    return around(points, chief, 0.9 if region is None and not len(chief) else 0.3)
 
 
 def around(points: Floats, chief: Floats, margin: float, is_whole: bool = False) -> Window:
@@ -106,10 +112,10 @@ def around(points: Floats, chief: Floats, margin: float, is_whole: bool = False)
     if size.max() <= 1e-9 * np.abs(points).max():
         size = np.full_like(size, 2 * np.abs(points).max() or 2.0)
         low, high = low - size / 2, high + size / 2
-    is_sliver = is_whole and 1e-6 * size.max() < size.min() < size.max() / _MOST_STRETCH
+    is_sliver = is_whole and _is_sliver(size)
     unit = size if is_sliver else np.full_like(size, size.max())
     low, high = low - margin * unit, high + margin * unit
-    room = unit * (0.33 if len(size) == 2 else 0.1) if is_whole else unit * 0.7
+    room = unit * (0.33 if len(size) == 2 else 0.2) if is_whole else unit * 0.7
     for point in chief[:1]:
         low, high = np.minimum(low, point - room), np.maximum(high, point + room)
     size = high - low
@@ -119,17 +125,21 @@ def around(points: Floats, chief: Floats, margin: float, is_whole: bool = False)
     return Window((low + high - size) / 2, (low + high + size) / 2)
 
 
+def _is_sliver(size: Floats) -> bool:
+    return bool(1e-6 * size.max() < size.min() < size.max() / _MOST_STRETCH)
+
+
 def _taking_in(points: Floats, landmarks: Floats, reach: float, unit: Floats) -> Floats:
-    """Add the landmarks that are within reach. The nearest sets the scale, if there is none yet."""
+    """Add the landmarks that are within reach. They set the scale, if there is none yet."""
     distances = np.abs(landmarks[:, None] - points).max(axis=2).min(axis=1)
     spread, noise = np.ptp(points, axis=0).max(), 1e-6 * np.abs(points).max() or 1e-11 * unit.max()
-    if spread <= noise:
-        spread = distances[distances > noise].min(initial=np.inf)
+    if spread <= noise and (distances > noise).any():
+        spread = np.quantile(distances[distances > noise], 0.5, method="higher") / 3
     return np.vstack([points, landmarks[(distances <= reach * spread) & (distances > noise)]])
 
 
 def _extremes(
-    program: Program, space: Space, relations: Sequence[Relation], focus: Floats, unit: Floats
+    space: Space, box: Box, relations: Sequence[Relation], focus: Floats, unit: Floats
 ) -> Floats | None:
     """Return opposite corners of a box round the set; none if it is at most a point, and None if
     it seems unbounded."""
@@ -137,15 +147,17 @@ def _extremes(
     shape = (300, len(unit))
     reach = 10 ** (random.uniform(-1, 5, (shape[0], 1)) - random.exponential(0.6, shape))
     cloud = focus + unit * reach * random.choice([-1, 1], shape)
-    for k, x in enumerate(space.axes):
-        if x in program.box and relations is program.conditions:
-            cloud[:, k] = cloud[:, k].clip(*program.box[x])
+    bounds = [box.get(x, Interval()) for x in space.axes]
+    cloud = cloud.clip(*np.transpose(bounds))
     found = finite(settle(space, relations, cloud, unit))
-    is_boxed = all(x in program.box and program.box[x].is_bounded for x in space.axes)
+    is_boxed = all(bound.is_bounded for bound in bounds)
     if not len(found):
         return found
     if np.abs(found - focus).max() > _FAR * unit.max() and not is_boxed:
         return None
+    # A second cloud, of the set's own size, reaches the parts that face away from the first.
+    cloud = found.mean(axis=0) + np.ptp(found, axis=0) * random.normal(size=shape)
+    found = np.vstack([found, finite(settle(space, relations, cloud, unit))])
     # Points that merely close in on a tangency are not feasible at the scale of their own spread.
     spread = np.full_like(unit, np.ptp(found, axis=0).max())
     if spread[0] < 1e-3 * unit.max() and not (
