@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from kktlab.cli import svm_course
 from kktlab.cli.output import FormatOption, OutputOption, check_output, show, tell
 from kktlab.errors import DataError
 
@@ -18,6 +19,7 @@ app = typer.Typer(
     help="Support vector machines.\n\n\b\nExample:\n  kktlab svm fit data.csv --label species",
     no_args_is_help=True,
 )
+svm_course.register(app)
 
 
 def _option(metavar: str, help: str, *names: str) -> Any:

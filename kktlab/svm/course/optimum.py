@@ -1,0 +1,151 @@
+"""A margin problem with its data, and all that follows from one optimal λ."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from flint import fmpq
+
+from kktlab.algebra.matrices import dot
+from kktlab.errors import UnsupportedError
+from kktlab.model.arrays import Dot
+from kktlab.model.expr import HALF, Symbol, as_expr
+from kktlab.model.values import At, Value
+from kktlab.problem import Problem
+from kktlab.svm.course import ties
+from kktlab.svm.course.kernel_matrix import ExactKernel, Gram
+from kktlab.svm.course.kernel_step import dual_on_gram_matrix
+from kktlab.svm.course.problems import Margin
+from kktlab.svm.course.rationals import Vector, evaluate
+from kktlab.svm.course.sample import Sample, mixture
+
+
+@dataclass(frozen=True)
+class Task:
+    """A margin problem with its data."""
+
+    margin: Margin
+    sample: Sample
+    C: fmpq | None
+    kernel: ExactKernel
+    gram: Gram
+
+    @property
+    def given(self) -> dict[str, Any]:
+        return {"y": self.sample.y} | ({} if self.C is None else {"C": self.C})
+
+    def check_linear(self) -> None:
+        if not self.kernel.is_linear:
+            raise UnsupportedError(
+                "With a kernel, w lives in the feature space. Use the dual and its multipliers."
+            )
+
+    @cached_property
+    def primal(self) -> Problem:
+        self.check_linear()
+        return self.margin.primal.subs(self.given, x=self.sample.x)
+
+    @cached_property
+    def dual(self) -> Problem:
+        return dual_on_gram_matrix(self.margin).subs(self.given, K=self.gram.entries)
+
+    @property
+    def smaller(self) -> Problem:
+        """The problem that is solved: the primal if there is one, as it has far fewer terms."""
+        return self.primal if self.kernel.is_linear else self.dual
+
+
+@dataclass(frozen=True)
+class Optimum:
+    """All that follows from one optimal λ, in rationals."""
+
+    task: Task
+    prices: Vector
+
+    @cached_property
+    def weights(self) -> Vector:
+        """λᵢyᵢ, the weight of each point in w."""
+        return [price * y for price, y in zip(self.prices, self.task.sample.y, strict=True)]
+
+    @cached_property
+    def scores(self) -> Vector:
+        """wᵀxᵢ."""
+        return mixture(self.weights, self.task.gram.entries)
+
+    @cached_property
+    def squared_norm(self) -> fmpq:
+        return fmpq(dot(self.weights, self.scores))
+
+    @property
+    def margin(self) -> Value | None:
+        """1/‖w‖, or None if w = 0."""
+        return At({})(as_expr(1 / self.squared_norm) ** HALF) if self.squared_norm else None
+
+    @cached_property
+    def ceiling(self) -> fmpq | None:
+        """The bound on every λᵢ: C, or the dual's own variable ν, which is as low as it may be."""
+        bounds = {"sum": self.task.C, "squared-sum": max(self.prices)}
+        return bounds.get(self.task.margin.penalty or "")
+
+    @cached_property
+    def forced_slacks(self) -> Vector | None:
+        """ξ, if the dual has a formula for it."""
+        formulas = self.task.margin.derivation.recovery.get(Symbol("xi"))
+        if not formulas:
+            return None
+        (formula,), known = formulas, self._dual_values
+        index = formula.ranges[0].index
+        places = range(1, len(self.prices) + 1)
+        return [evaluate(formula.relation.right, known | {index: i}) for i in places]
+
+    @cached_property
+    def offsets(self) -> tuple[fmpq, fmpq]:
+        targets = [1 - slack for slack in self.forced_slacks or [fmpq(0)] * len(self.prices)]
+        return ties.offsets(self.scores, self.task.sample.y, self.prices, targets, self.ceiling)
+
+    @property
+    def b(self) -> fmpq:
+        return (self.offsets[0] + self.offsets[1]) / 2
+
+    @cached_property
+    def margins(self) -> Vector:
+        """yᵢ(wᵀxᵢ + b)."""
+        return [y * (s + self.b) for y, s in zip(self.task.sample.y, self.scores, strict=True)]
+
+    @property
+    def slacks(self) -> Vector:
+        return [max(fmpq(0), 1 - m) for m in self.margins]
+
+    @cached_property
+    def others(self) -> list[Vector]:
+        if self.forced_slacks:  # the dual is then strictly concave
+            return []
+        on_edge = [i for i, m in enumerate(self.margins) if m == 1]
+        K, y = self.task.gram.entries, self.task.sample.y
+        return list(ties.other_prices(K, y, self.prices, on_edge, self.ceiling))
+
+    @cached_property
+    def primal_value(self) -> fmpq:
+        problem = self.task.margin.primal
+        w = problem.variables[0]
+        values = {Dot(w, w): self.squared_norm, Symbol("xi"): self.slacks, **self._dual_values}
+        return fmpq(evaluate(problem.statement.objective, values))
+
+    @cached_property
+    def dual_value(self) -> fmpq:
+        # Only the support vectors add anything to the dual's sums.
+        used = [i for i, price in enumerate(self.prices) if price]
+        K, y = self.task.gram.entries, self.task.sample.y
+        values = self._dual_values | {
+            Symbol("N"): len(used),
+            Symbol("lambda"): [self.prices[i] for i in used],
+            Symbol("y"): [y[i] for i in used],
+            Symbol("K"): [[K[i][j] for j in used] for i in used],
+        }
+        return fmpq(evaluate(dual_on_gram_matrix(self.task.margin).statement.objective, values))
+
+    @property
+    def _dual_values(self) -> dict[Any, Any]:
+        prices, *extra = self.task.margin.dual.variables
+        values = {Symbol("N"): len(self.prices), Symbol("C"): self.task.C or 0, prices: self.prices}
+        return values | dict.fromkeys(extra, self.ceiling)
