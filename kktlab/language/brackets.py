@@ -76,7 +76,7 @@ def _opens_inner_product(tokens: list[Node], i: int) -> bool:
     is_tight = not tokens[i + 1].spaced and not tokens[end].spaced if end else False
     return end > 0 and (
         after.type in (*SEPARATORS, "RELATION", "CLOSE")
-        or (after.type == "SIGN" and is_tight and at(tokens, end + 2).spaced)
+        or (after.type == "SIGN" and is_tight and bool(at(tokens, end + 2).spaced))
     )
 
 

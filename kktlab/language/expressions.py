@@ -7,13 +7,14 @@ from contextlib import contextmanager
 from flint import fmpq
 
 from kktlab.errors import KKTLabError, LimitError, ShapeError
-from kktlab.language import calls, limits, products
+from kktlab.language import calls, entries, limits, products
+from kktlab.language.row import Row, is_operator
 from kktlab.language.scope import Scope
-from kktlab.language.scripts import Script, bare, index_nodes, listed, parts_of
+from kktlab.language.scripts import Script, bare, listed, parts_of
 from kktlab.language.syntax import STRAY_DOTS, Fault, Node, joined, two_readings
-from kktlab.model.arrays import Array, Inverse, Range, dot, entry, transpose
+from kktlab.model.arrays import Array, Inverse, Range, dot, transpose
 from kktlab.model.expr import ONE, E, Expr, Number, Symbol, add, call, is_integer, split_coefficient
-from kktlab.model.names import canonical, split
+from kktlab.model.names import canonical
 
 
 class Reader:
@@ -36,19 +37,19 @@ class Reader:
                 case "NUMBER":
                     return number(node)
                 case "NAME":
-                    return self.name(node, [])
+                    return entries.named(self, node, [])
                 case "sum":
                     return self.sum(node)
                 case "term":
-                    return products.product(self, node.parts)
-                case "factor" if not products.is_operator(node):
+                    return products.product(Row(self, node.parts))
+                case "factor" if not is_operator(node):
                     return self.scripted(node)
                 case "group":
                     return self.group(node)
                 case "applied":
                     return calls.applied(self, node)
                 case "factor" | "FUNCTION" | "SUM":
-                    return products.product(self, [node])
+                    return products.product(Row(self, [node]))
         except KKTLabError as error:
             raise Fault(node, str(error)[:400], type(error)) from None
         if node.type == "side":
@@ -96,18 +97,21 @@ class Reader:
             return self.array(node)
         if node.value == "|" and items[0].type == "NUMBER":
             raise Fault(node, "These bars can be paired in two ways. Write abs(…) instead.")
-        return call("abs", self.expr(items[0])) if node.value == "|" else self.expr(items[0])
+        value = self.expr(items[0])
+        if node.value == "[" and items[0].is_("group", "[") and len(value.shape) == 1:
+            return transpose(value)  # [[1, 2]] is a row
+        return call("abs", value) if node.value == "|" else value
 
     def array(self, node: Node) -> Expr:
         if node.value not in "([":
             raise Fault(node, "These brackets cannot hold this list. Write a vector as (x, y).")
-        entries = [self.expr(item) for item in node.items]
-        for comma in node.parts[2:-1:2] if any(e.symbols for e in entries) else ():
+        values = [self.expr(item) for item in node.items]
+        for comma in node.parts[2:-1:2] if any(e.symbols for e in values) else ():
             if re.fullmatch(r"\d,\d", typed := self.text[comma.start - 1 : comma.end + 1]):
                 raise two_readings(comma, typed, typed.replace(",", "."), typed.replace(",", ", "))
-        if len({e.shape for e in entries}) > 1 or len(entries[0].shape) > 1:
+        if len({e.shape for e in values}) > 1 or len(values[0].shape) > 1:
             raise Fault(node, "The rows of a matrix need one length. Check them.", ShapeError)
-        return Array(tuple(entries))
+        return Array(tuple(values))
 
     def vector(self, node: Node) -> Expr:
         return self.declared_array(self.expr(node), node)
@@ -129,13 +133,13 @@ class Reader:
         base, scripts = parts_of(node)
         lowered, raised = self.sorted_scripts(node, base, scripts)
         if base.type == "NAME":
-            value = self.name(base, lowered)
+            value = entries.named(self, base, lowered)
         elif base.type == "group" and _within_norm(base) is not None and len(lowered) == 1:
             value = self.group(base, calls.order(self, lowered[0]))
         else:
             value = self.expr(base)
             if lowered:
-                value = self.entry(self.declared_array(value, base), node, lowered)
+                value = entries.entry_of(self, self.declared_array(value, base), lowered)
         return self.raised(value, base, raised)
 
     def sorted_scripts(
@@ -195,29 +199,6 @@ class Reader:
         exponent = -exponent if is_negated else exponent
         return calls.checked_power(value, exponent, joined("factor", [base, scripts[-1][1]]))
 
-    def name(self, node: Node, subscripts: list[Node]) -> Expr:
-        """Return x_i: an entry if x is an array, and otherwise a name of its own."""
-        scope, name = self.scope, node.value
-        if not subscripts:
-            if name[-1].isdigit() and canonical(name) not in scope.symbols:
-                stem, digits = split(name)
-                if (array := scope.array(stem)) is not None:
-                    return self.entry(array, node, [node.retyped("NUMBER", digits[0])])
-            return scope.lookup(name, node)
-        for k in range(len(subscripts), -1, -1):  # the longest name that is declared
-            if (spelt := self.spelt(node, subscripts[:k])) is None:
-                continue
-            if k == len(subscripts) and canonical(spelt) in scope.symbols:
-                return scope.lookup(spelt, node)
-            if scope.array(spelt) is not None:
-                return self.entry(scope.lookup(spelt, node), node, subscripts[k:])
-        place = joined("factor", [node, subscripts[-1]])
-        spelt = self.spelt(node, subscripts)
-        if spelt is None or any(map(self.is_index, split(spelt)[1])):
-            message = f"{name} has no declared size. Declare it, as in 'over {name} in R^n' or 'given {name} in R^n'."
-            raise Fault(place, message, ShapeError)
-        return scope.lookup(spelt, place)
-
     def name_of(self, node: Node) -> str | None:
         base, scripts = parts_of(node)
         return self.spelt(base, [script for _, script in scripts])
@@ -234,30 +215,6 @@ class Reader:
         if is_unicode and len(items) == 1 and items[0].type == "NUMBER" and node.value.isalpha():
             return node.value + items[0].value
         return "_".join([node.value, *(item.value for item in items)])
-
-    def entry(self, array: Expr, node: Node, subscripts: Sequence[Node]) -> Expr:
-        items = [item for script in subscripts for item in index_nodes(script)]
-        if len(items) == 1 and len(array.shape) == 2 and re.fullmatch(r"\d\d", items[0].value):
-            if items[0].type == "NUMBER" and "family" not in getattr(array, "traits", ()):
-                a, b = items[0].value
-                raise two_readings(
-                    items[0], a + b, f"_{{{a},{b}}}", f"row {a}{b}, written _{{{a}{b}+0}}"
-                )
-        with self.indexed(*(t.value for item in items for t in item.walk() if self._is_free(t))):
-            indices = [self.expr(item) for item in items]
-        for item, index, size in zip(items, indices, array.shape, strict=False):
-            if index.shape or (isinstance(index, Number) and not _is_within(index, size)):
-                message = f"The entries of {array} are numbered from 1 to {size}. Check this index."
-                raise Fault(item, message, ShapeError)
-        if isinstance(array, Array) and len(indices) == 1 and isinstance(indices[0], Number):
-            return array.entries[int(indices[0].value) - 1]
-        return entry(array, *indices)
-
-    def _is_free(self, token: Node) -> bool:
-        key = canonical(token.value)
-        return (
-            token.type == "NAME" and key not in self.scope.symbols and key not in self.scope.values
-        )
 
     @contextmanager
     def indexed(self, *names: str) -> Iterator[None]:
@@ -279,11 +236,6 @@ class Reader:
                     LimitError,
                 )
         return Range(Symbol(index.value), first, last)
-
-
-def _is_within(index: Number, size: Expr) -> bool:
-    is_past = isinstance(size, Number) and index.value > size.value
-    return is_integer(index) and index.value >= 1 and not is_past
 
 
 def number(token: Node) -> Number:

@@ -132,13 +132,9 @@ def _pairs(node: Node) -> Iterator[tuple[Node, Node]]:
         found = [node.parts[1] if node.value == "‖" else _inside_bars(node.parts[1])] * 2
     elif node.is_("group", "<"):
         found = node.items
-    elif (
-        node.type == "term"
-        and _is_transposed(node.parts[-2])
-        and parts_of(node.parts[-2])[0].type == "NAME"
-    ):
-        if is_name(node.parts[-1]):
-            yield node.parts[-2], node.parts[-1]
+    elif node.type == "term" and _is_transposed(node.parts[-2]) and is_name(node.parts[-1]):
+        left, right = node.parts[-2:]
+        yield from [(left, right)] if left.parts[0].type == "NAME" else []
     if len(found) == 2 and all(map(is_name, found)):
         yield found[0], found[1]
 

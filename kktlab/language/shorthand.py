@@ -1,13 +1,11 @@
-"""Shorthand for ranges, sets, labels and indices, each rewritten in one form."""
-
-from itertools import takewhile
+"""Shorthand for ranges, sets and indices, each rewritten in one form."""
 
 from kktlab.language.brackets import closing, continued, gaps_as_commas
 from kktlab.language.ellipses import filled
-from kktlab.language.idioms import SENSES, arguments_in
+from kktlab.language.idioms import arguments_in
+from kktlab.language.labels import follows_relation, labelled
 from kktlab.language.syntax import (
     ENDS_VALUE,
-    GAP,
     NOTHING,
     SEPARATORS,
     Fault,
@@ -15,9 +13,6 @@ from kktlab.language.syntax import (
     at,
     two_readings,
 )
-from kktlab.model.names import split
-
-_MULTIPLIERS = ("lambda", "mu", "nu", "alpha", "beta")
 
 
 def tidied(tokens: list[Node]) -> list[Node]:
@@ -31,7 +26,7 @@ def tidied(tokens: list[Node]) -> list[Node]:
         for token in new:
             depth += (token.type == "OPEN") - (token.type == "CLOSE")
         found += new
-    return gaps_as_commas(found)
+    return gaps_as_commas(labelled(found))
 
 
 Rewritten = tuple[list[Node], int] | None  # the new tokens, and where to go on from
@@ -79,111 +74,49 @@ def _comma(tokens: list[Node], i: int, depth: int) -> Rewritten:
 
 
 def _script(tokens: list[Node], i: int, depth: int) -> Rewritten:
+    """Read x^{(i)} as x_i, and the scripts of a set."""
+    if [token.value for token in tokens[i : i + 6]] in (list("^{(i({"), list("^{(j({")):
+        return [tokens[i].retyped("SCRIPT", "_"), *tokens[i + 1 : i + 6 : 2]], i + 6
+    before = [token.value for token in tokens[max(i - 6, 0) : i]]
+    return _script_of_set(tokens, i) if "in" in before and {"R", "S"} & set(before) else None
+
+
+def _script_of_set(tokens: list[Node], i: int) -> Rewritten:
     """Make one token of the signs in R_+, R_{++} and R_{≥0}, and read the x of R^(m x n)."""
-    following = [token.value for token in tokens[i + 1 : i + 4]]
-    if tokens[i].value == "^" and following[:2] == ["{", "("] and following[2] in ("i", "j"):
-        if [token.value for token in tokens[i + 4 : i + 6]] == ["(", "{"]:  # x^{(i)}
-            return [tokens[i].retyped("SCRIPT", "_"), *tokens[i + 1 : i + 6 : 2]], i + 6
-    end = closing(tokens, i + 1)
-    is_group = at(tokens, i + 1).type == "OPEN"
+    end, is_group = closing(tokens, i + 1), at(tokens, i + 1).type == "OPEN"
     inside = tokens[i + 2 : end] if is_group else tokens[i + 1 : i + 3]
-    is_set = any(t.is_("RELATION", "in") for t in tokens[max(i - 6, 0) : i]) and any(
-        t.is_("NAME", "R", "S") for t in tokens[max(i - 5, 0) : i]
-    )
-    if not is_set:
-        return None
-    signs = "".join(t.value for t in inside)
-    if not is_group and signs[:1] in ("+", "-"):
-        signs, end = ("++", i + 2) if signs == "++" else (signs[0], i + 1)
-    if op := {"+": ">=", "++": ">", "-": "<=", ">=0": ">=", ">0": ">"}.get(signs):
+    typed = "".join(token.value for token in inside)
+    if not is_group and typed[:1] in ("+", "-"):
+        typed, end = ("++", i + 2) if typed == "++" else (typed[0], i + 1)
+    if op := {"+": ">=", "++": ">", "-": "<=", ">=0": ">=", ">0": ">"}.get(typed):
         return [tokens[i].retyped("SCRIPT", "_"), tokens[i + 1].retyped("NAME", op)], end + 1
-    if is_group and tokens[i].value == "^" and all(t.type in ("NAME", "NUMBER") for t in inside):
-        rows, _cross, columns = signs.partition("x")
-        if rows and columns:
-            sizes = [
-                inside[0].retyped("NUMBER" if s.isdigit() else "NAME", s) for s in (rows, columns)
-            ]
-            times = inside[0].retyped("TIMES", "*")
-            return [*tokens[i : i + 2], sizes[0], times, sizes[1], tokens[end]], end + 1
+    sizes = typed.partition("x")[::2]
+    if is_group and all(size.isalnum() and (size.isdigit() or size[0].isalpha()) for size in sizes):
+        rows, columns = (inside[0].retyped("NUMBER" if s.isdigit() else "NAME", s) for s in sizes)
+        return [*tokens[i : i + 2], rows, rows.retyped("TIMES", "*"), columns, tokens[end]], end + 1
     return None
 
 
 def _open(tokens: list[Node], i: int, depth: int) -> Rewritten:
-    """Read x[i] as a subscript, and what stands in brackets after a constraint as its label."""
+    """Read Python's x[i] and MATLAB's x(1) as subscripts."""
     bracket, before = tokens[i], at(tokens, i - 1)
     if bracket.value == "{" and at(tokens, i + 1).type == "CLOSE":
         return [], i + 2
-    if bracket.value not in "([" or (before.type not in ENDS_VALUE and before.type != "COMMA"):
+    is_indexable = before.type == "NAME" or (before.is_("CLOSE", "[") and bracket.value == "[")
+    if bracket.spaced or not is_indexable or at(tokens, i - 2).is_("SCRIPT", "^"):
         return None
-    if (
-        bracket.value == "["
-        and not bracket.spaced
-        and before.value != "("
-        and before.type in ("NAME", "CLOSE")
-    ):
+    if bracket.value == "[" or (bracket.value == "(" and before.value not in (*"fghπ", "pi")):
         inside = tokens[i + 1 : closing(tokens, i)]
-        if all(t.type in ("NUMBER", "COMMA") or t.value in tuple("ijk") for t in inside):
+        if all(t.value.isdecimal() or t.value in (",", "i", "j") for t in inside):
             return [bracket.retyped("SCRIPT", "_"), bracket], i + 1
-    if depth or not (bracket.spaced or bracket.value == "["):
-        return None
-    end = closing(tokens, i)
-    inside = tokens[i + 1 : end]
-    if at(tokens, end + 1).type not in SEPARATORS or not inside or not _after_relation(tokens, i):
-        return None
-    if bracket.value == "[" or split(inside[0].value)[0] in _MULTIPLIERS:
-        if label := _label(inside):
-            name = label.parts[0].value
-            if bracket.value == "[" or bracket.spaced == GAP:
-                return [label], end + 1
-            raise two_readings(
-                label, f"({name})", f"*{name} (a factor)", f"[{name}] (a multiplier)"
-            )
-    if any(t.type == "RELATION" or t.is_("MARK", "for") for t in inside):  # (i = 1..n)
-        tokens[end] = bracket.retyped("COMMA", ",")
-        return [tokens[end]], i + 1
-    is_remark = all(t.type == "NAME" and len(t.value) > 3 for t in inside) or (
-        len(inside) == 1 and inside[0].value.isdigit() and len(inside[0].value) < 3
-    )
-    return (
-        ([], end + 1)
-        if is_remark and (before.type in ("NUMBER", "COMMA") or bracket.spaced == GAP)
-        else None
-    )
-
-
-def _after_relation(tokens: list[Node], i: int) -> bool:
-    """Say whether a whole constraint comes before this place."""
-    earlier = (tokens[j] for j in range(i, -1, -1))
-    for token in earlier:
-        if token.type == "RELATION":
-            heading = next((t for t in earlier if t.type in SEPARATORS), NOTHING)
-            return heading.value not in SENSES
-        if token.type == "MARK":
-            return token.value == "for"
-    return False
-
-
-def _label(inside: list[Node]) -> Node | None:
-    """Return the mark for a multiplier's name, such as mu, mu_1 or lambda_i."""
-    if inside[0].type != "NAME" or (inside[1:] and not inside[1].is_("SCRIPT", "_")):
-        return None
-    if any(t.type not in ("NAME", "NUMBER", "SCRIPT", "OPEN", "CLOSE", "COMMA") for t in inside):
-        return None
-    name = "_".join(t.value for t in inside if t.type in ("NAME", "NUMBER"))
-    place = inside[0].start, inside[-1].end
-    return Node("MARK", "label", *place, parts=[Node("NAME", name, *place)])
+    return None
 
 
 def _mark(tokens: list[Node], i: int, depth: int) -> Rewritten:
-    """Read the label in "g ≤ 0 : mu", and let marks within brackets act as commas."""
+    """Let "and", ";" and "for" act as commas within brackets, but not MATLAB's [1, 2; 3, 4]."""
     if depth and tokens[i].value in ("and", ";", "for") and at(tokens, i - 1).type in ENDS_VALUE:
-        is_row_end = tokens[i].value == ";" and not _after_relation(tokens, i - 1)
+        is_row_end = tokens[i].value == ";" and not follows_relation(tokens, i - 1)
         return None if is_row_end else ([tokens[i].retyped("COMMA", ",")], i + 1)
-    if tokens[i].value == ":" and not depth:
-        inside = list(takewhile(lambda t: t.type not in SEPARATORS, tokens[i + 1 : i + 9]))
-        is_last = at(tokens, i + len(inside) + 1).type in ("MARK", "NOTHING")
-        if inside and is_last and (label := _label(inside)) and _after_relation(tokens, i - 1):
-            return [label], i + len(inside) + 1
     return None
 
 

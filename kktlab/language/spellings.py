@@ -95,7 +95,8 @@ PHRASES = {
     ("MARK", "max"): rf"(?:{_FIND}{_KIND}(?:max(?:imum)?|largest|greatest){_OF}|maximum"
     rf"|n?maximi[sz]e|(?:find|n)?max(?:imum|value)(?=\[)|arg\s*\\?max){_FUNCTION}",
     ("MARK", "subject to"): r"(?:subject(?:ed)?[\s\\~,;_]*to|under|with(?=\s+(?:the|constr)))"
-    rf"(?:{_THE}(?:\s+following)?\s+{_CONSTRAINTS}(?:\s+that)?)?|s\.[\s\\,]*t\b\.?|s/t(?=\s+\w)"
+    rf"(?:{_THE}(?:\s+following)?\s+{_CONSTRAINTS}(?:\s+that)?)?"
+    r"|s\.[\s\\,]*t\b\.?|s/t(?=\s+\w)"
     rf"|su[bj]+\.?\s+to|(?:such|so|given|provided)\s+that|{_CONSTRAINTS}|bounds|when"
     r"|(?:on|over|along)\s+the\s+(?:unit\s+|closed\s+)?(?:circle|ellipse|sphere|ellipsoid|plane"
     r"|line|curve|surface|dis[ck]|ball|region|parabola|hyperbola)|on(?=\s)",
@@ -103,10 +104,8 @@ PHRASES = {
     ("MARK", "end"): r"end(?=\s*\Z)",
     ("REFUSED", "all"): r"all(?:\s+the)?\s+variables",
     ("MARK", "given"): r"given|parameters?",
-    (
-        "MARK",
-        "over",
-    ): r"(?<!\\)over|(?:decision\s+)?variables?|var(?=\s+[a-z])|with\s+respect\s+to|w\.r\.t\b\.?|wrt",
+    ("MARK", "over"): r"(?<!\\)over|(?:decision\s+)?variables?|var(?=\s+[a-z])"
+    r"|with\s+respect\s+to|w\.r\.t\b\.?|wrt",
     ("MARK", "for"): r"for\s*(?:all|each|every)|for",
     ("MARK", "and"): r"and",
     ("MARK", Trait.SEMIDEFINITE): r"(?:is\s+)?(?:positive[\s-]+semi-?definite|psd)",

@@ -75,7 +75,7 @@ def _has_word_subscript(tokens: list[Node], i: int) -> bool:
 
 def _declared(tokens: list[Node]) -> set[str]:
     """Return the names that stand alone under "given" or "over", or name the objective."""
-    names, compared, heading = set(), set(), ""
+    names, compared, heading = set[str](), set[str](), ""
     for i, token in enumerate(tokens):
         if token.type == "MARK" and token.value in HEADINGS:
             heading = token.value
@@ -157,7 +157,7 @@ def _pieces(word: str, alone: set[str]) -> list[str] | None:
 
 
 def _tokens(token: Node, pieces: list[str], after: Node | None = None) -> list[Node]:
-    found, start = [], token.start
+    found, start = list[Node](), token.start
     for piece in pieces:
         is_function = piece in _FUNCTIONS
         type, value = ("FUNCTION", FUNCTION_NAMES[piece]) if is_function else ("NAME", piece)

@@ -3,8 +3,9 @@
 from itertools import groupby
 
 from kktlab.language.roles import natural_order
-from kktlab.model.arrays import fresh_index
-from kktlab.model.expr import E, Expr, Number, Shape, Symbol, call
+from kktlab.model.arrays import Array, fresh_index
+from kktlab.model.expansion import scalar
+from kktlab.model.expr import ONE, E, Expr, Number, Shape, Symbol, call
 from kktlab.model.names import GREEK, split
 from kktlab.model.printing import source
 from kktlab.model.statement import Constraint, Statement, Trait
@@ -21,6 +22,9 @@ def write(statement: Statement) -> str:
     subject to
         x + 2*y = m  [lambda]
     """
+    parts = (part for expr in statement.expressions() for part in expr.walk())
+    if any(isinstance(part, Array) and ONE in part.shape for part in parts):
+        statement = scalar(statement)  # a vector of one entry would read back as a number
     names = frozenset((*statement.variables, *statement.parameters))
     if Symbol("e") in names:
         statement = statement.map(lambda expr: expr.replace({E: call("exp", 1)}))

@@ -1,4 +1,4 @@
-"""A seeded fuzzer for the parser. For a long run: python tests/language/fuzzing.py SECONDS [SEED]"""
+"""A seeded fuzzer. For a long run: python tests/language/fuzzing.py SECONDS [SEED]"""
 
 import random
 import re

@@ -95,7 +95,7 @@ def test_extrema_are_read_on_request():
 def test_fragments_know_only_the_names_that_they_are_given():
     p, m = Symbol("p"), Symbol("m")
     assert read_expression("m/(2p) + mp", [p, m]) == m / (2 * p) + m * p
-    with pytest.raises(kl.ParseError, match="q is not a name in this problem. Use p, m"):
+    with pytest.raises(kl.ParseError, match=r"q is not a name in this problem\. Use p, m"):
         read_expression("m/q", [p, m])
     [relation] = read_relations("y + 2λx = 0", [x, y], new_names=True)
     assert relation.left == y + 2 * Symbol("λ") * x
