@@ -54,13 +54,15 @@ def log(u: Expr) -> Expr:
 
 
 def xlogx(u: Expr) -> Expr:
-    return ZERO if u == ONE else call("xlogx", u)
+    return ZERO if u in (ZERO, ONE) else call("xlogx", u)
 
 
 def recognised(f: Expr, is_bounded: Callable[[Expr], bool]) -> Convex | None:
     """Return the rule for a function. `is_bounded` says whether an argument is kept ≥ 0."""
     match f:
         case Call((u,), "abs"):
+            return Convex(u, _absolute, allows_zero_weight=True)
+        case Pow((Pow((u, Number(m))), Number(n))) if (m, n) == (2, fmpq(1, 2)):
             return Convex(u, _absolute, allows_zero_weight=True)
         case Call((u,), "exp"):
             return Convex(u, _exponential)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from kktlab.derive.lagrangian import Lagrangian
 from kktlab.document import say
-from kktlab.duality.edges import Quotient, settle
+from kktlab.duality.edges import Quotient, can_hold, settle
 from kktlab.duality.kept import minimise_over_kept_set
 from kktlab.duality.norms import minimise_jointly
 from kktlab.duality.preparation import Setting
@@ -44,10 +44,13 @@ def infimum(setting: Setting, lagrangian: Lagrangian) -> Working:
         except NoClosedForm as error:
             stuck = stuck or error
         if any(map(working.fails, working.conditions)):
-            return working  # g is −∞ everywhere, whatever the other variables do
+            stuck, waiting = None, []  # g is −∞ everywhere, whatever the other variables do
+            break
     if stuck:
         raise stuck
     settle(working, waiting)
+    if working.has_open_edge and not can_hold(working, [c for c in working.conditions if not c.at]):
+        raise NoClosedForm(variables[0])  # the edge that was left out is all that there is
     return working
 
 

@@ -35,16 +35,17 @@ def dualise(lagrangian: Lagrangian, keep: Iterable[str | int | Constraint] = ())
     kept = chosen(statement, [*keep, *implicit])
     # From here on, every constraint that is still in the statement is priced.
     start = Lagrangian(statement, replace(lagrangian.convention, implicit_bounds=False))
-    setting = Setting(statement).keeping(kept)
     positions = tuple(k for k, c in enumerate(statement.constraints, 1) if c in kept)
     stuck: Inline = ""
-    for candidate, notes in _settings(setting):
+    for candidate, notes in _settings(statement, kept):
         for method in METHODS:
             try:
                 return replace(method(start, candidate, notes), asked_to_keep=positions)
             except NoClosedForm as error:
                 stuck = stuck or error.variable
-    return wolfe_dual(start, stuck)
+    return wolfe_dual(
+        start, stuck if stuck in statement.variables else listing(statement.variables)
+    )
 
 
 def derived_again(derivation: Derivation, data: Mapping[Any, Any]) -> Derivation:
@@ -54,22 +55,24 @@ def derived_again(derivation: Derivation, data: Mapping[Any, Any]) -> Derivation
     return dualise(primal, derivation.asked_to_keep)
 
 
-def _settings(setting: Setting) -> Iterator[tuple[Setting, tuple[Block, ...]]]:
+def _settings(
+    whole: Statement, kept: list[Constraint]
+) -> Iterator[tuple[Setting, tuple[Block, ...]]]:
     """Yield the problem as the user wants it dualised, and then the nearest things to that."""
-    yield setting, ()
-    whole = replace(setting.statement, constraints=setting.statement.constraints + setting.kept)
+    yield (setting := Setting(whole).keeping(kept)), ()
     if has_arrays(whole):
         written = None
         with suppress(UnsupportedError, LimitError):  # a size has no value, or is too large
-            kept = scalar(replace(whole, constraints=setting.kept)).constraints
-            written = Setting(scalar(setting.statement), kept)
+            rows = scalar(replace(whole, constraints=setting.kept)).constraints
+            written = Setting(scalar(setting.statement), rows)
         if written:
             yield written, ()
+    note = "No rule gives the optimum of L over the kept constraints, so they get multipliers too."
+    notes = (say(note),) if setting.kept else ()
     if setting.kept:
-        note = (
-            "No rule gives the optimum of L over the kept constraints, so they get multipliers too."
-        )
-        yield Setting(whole), (say(note),)
+        yield Setting(whole), notes
+    if any(c.relation.is_strict for c in whole.constraints):
+        yield Setting(whole, prices_strict_bounds=True), notes
 
 
 def by_rules(start: Lagrangian, setting: Setting, notes: tuple[Block, ...]) -> Derivation:
@@ -77,15 +80,15 @@ def by_rules(start: Lagrangian, setting: Setting, notes: tuple[Block, ...]) -> D
     primal, more = prepared(setting)
     setting, definitions = reformulated(primal) if primal.is_convex else (primal, ())
     lagrangian = Lagrangian(closed(setting.statement), start.convention)
-    if not lagrangian.priced:
-        raise UnsupportedError(
-            "There is no constraint to give a multiplier, so the dual is just the optimal value. "
-            "Use solve(), or add a constraint, or keep fewer."
-        )
     try:
         working = infimum(setting, lagrangian)
     except UnsupportedError:  # indices that cannot be handled at any size
         raise NoClosedForm(setting.statement.variables[0]) from None
+    if not working.unknowns:
+        raise UnsupportedError(
+            "No constraint has a multiplier, so the dual has no variables: it is just the optimal "
+            "value. Use solve(), or add a constraint, or keep fewer out of the Lagrangian."
+        )
     is_minimum = setting.statement.sense == "min"
     dual = Statement(
         "max" if is_minimum else "min",

@@ -27,6 +27,7 @@ class Setting:
 
     statement: Statement
     kept: tuple[Constraint, ...] = ()  # these bound the set over which L is minimised
+    prices_strict_bounds: bool = False  # x > 0 gets a multiplier, as if it were x ≥ 0
 
     @cached_property
     def variables(self) -> frozenset[Symbol]:
@@ -60,12 +61,13 @@ class Setting:
     def keeping(self, constraints: Iterable[Constraint]) -> "Setting":
         chosen = [c for c in self.statement.constraints if c in list(constraints)]
         others = tuple(c for c in self.statement.constraints if c not in chosen)
-        return Setting(replace(self.statement, constraints=others), (*self.kept, *chosen))
+        statement = replace(self.statement, constraints=others)
+        return replace(self, statement=statement, kept=(*self.kept, *chosen))
 
     def assuming(self, positive: Iterable[Symbol]) -> "Setting":
         added = tuple(Constraint(Relation(p, ">")) for p in positive)
         statement = replace(self.statement, assumptions=self.statement.assumptions + added)
-        return Setting(statement, self.kept)
+        return replace(self, statement=statement)
 
 
 def unused_name(letters: Sequence[str], statement: Statement, others: Iterable[Symbol] = ()) -> str:
@@ -143,7 +145,9 @@ def weakened(relation: Relation) -> Relation:
 
 
 def without_strict_bounds(setting: Setting) -> Setting:
-    """Keep the bounds like x > 0, which can have no multiplier."""
+    """Keep the bounds like x > 0, which are never active, out of L."""
+    if setting.prices_strict_bounds:
+        return setting
     strict = [c for c in setting.statement.constraints if c.relation.is_strict]
     return setting.keeping([c for c in strict if bounded_variable(c, setting.variables)])
 

@@ -86,8 +86,10 @@ class Working:
         form = condition.form
         held = form.split(self.unknowns)[0].terms
         if len(form.terms) == len(held) == 1:
-            data = self.setting.facts
-            factors = tuple((f, n) for f, n in held[0].factors if not data.is_positive(f))
+            data, summed = self.setting.facts, {r.index for r in held[0].over}
+            factors = tuple(
+                (f, n) for f, n in held[0].factors if f.symbols & summed or not data.is_positive(f)
+            )
             form = Form.of([replace(held[0], factors=factors)])
         sizes = {abs(term.coefficient) for term in form.split(self.unknowns)[0].terms}
         is_plain = len(held) == len(form.terms) or (len(held) == 1 and held[0].factors[0][1] == 1)

@@ -16,6 +16,7 @@ from kktlab.model.expr import (
     INFINITY,
     ONE,
     ZERO,
+    Call,
     Expr,
     Mul,
     Number,
@@ -203,12 +204,14 @@ def _norm(entries: list[Expr], order: Expr, exponent: Expr) -> Expr:
     """Return ‖entries‖ to a power, with no root where the power undoes it."""
     even = is_integer(order * HALF)
     sizes = [u if even else _magnitude(u) for u in entries if u != ZERO] or [ZERO]
-    if order != INFINITY:
+    if order != INFINITY and (sizes[1:] or is_integer(exponent / order)):
         return power(add(*(power(u, order) for u in sizes)), exponent / order)
-    return power(call("max", *sizes) if sizes[1:] else sizes[0], exponent)
+    return power(call("max", *sizes) if sizes[1:] else _magnitude(sizes[0]), exponent)
 
 
 def _magnitude(u: Expr) -> Expr:
+    if isinstance(u, Call) and u.name == "abs":
+        return u
     return Number(abs(u.value), u.decimal) if isinstance(u, Number) else call("abs", u)
 
 
