@@ -200,7 +200,10 @@ class Problem(Explained):
         """Return a notebook widget that redraws `plot(**options)` as the parameters are moved."""
         from kktlab.plot.sliders import sliders
 
-        return sliders(self.statement, lambda at: self.subs(at).plot(**options), ranges or {})
+        def draw(values: Mapping[str, str], **chosen: Any) -> "Axes":
+            return self.subs(values).plot(**chosen)
+
+        return sliders(self.statement, draw, ranges or {}, options)
 
     def document(self) -> Document:
         return Document((posed(self.statement),))

@@ -31,9 +31,9 @@ def answer_scene(
         raise UnsupportedError("An answer with parameters has no picture. Give them values.")
     solution = verdict.solution or Solution(program)
     given = [p for p in verdict.points if p.coordinates][:_MOST_POINTS]
-    places = [
-        dict(zip(program.variables, map(approximate, p.coordinates), strict=True)) for p in given
-    ]
+    # A rounded answer is drawn at the point that it stands for.
+    meant = [p.point.coordinates if p.point else p.coordinates for p in given]
+    places = [dict(zip(program.variables, map(approximate, p), strict=True)) for p in meant]
     space = space_of(solution, over, np.array(list(places[0].values())) if given else None)
     shown = [k for k, p in enumerate(places) if all(p[x] == v for x, v in space.held.items())]
     word = {True: "correct", False: "not correct", None: "undecided"}[verdict.correct]

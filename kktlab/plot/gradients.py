@@ -135,6 +135,7 @@ def draw_gradients(ax: Axes, labels: Labels, scene: Scene, point: Point) -> Key:
         draw_arrow(ax, labels, tail, arrow, f"gradient-{k}")
     entries = arrow_key(scene, found)
     if len(rim := cone(found, scene.window.unit)):
+        labels.avoid(tail + rim, 2)
         shade = {"facecolor": ORANGE, "alpha": 0.3, "linewidth": 0}
         ax.add_artist(Polygon([tail, *(tail + rim)], zorder=3, gid="gradient-cone", **shade))  # type: ignore[arg-type]
         entries["cone of the active gradients"] = Patch(**shade)  # type: ignore[arg-type]

@@ -39,12 +39,14 @@ class Labels(Artist):
     """Text that finds room for itself each time the axes are drawn, at whatever size.
 
     Say what to `avoid`, then `add` labels, the most important first. `project` takes the points
-    of three-dimensional axes to the plane.
+    of three-dimensional axes to the plane. `backdrop` gives the colour behind a point, which a
+    label takes for its own background.
     """
 
     def __init__(self, ax: Axes, project: Callable[[Floats], Floats] = lambda p: p) -> None:
         super().__init__()
         self._ax, self.project = ax, project
+        self.backdrop: Callable[[Floats], str] = lambda _: "white"
         self._labels: list[_Label] = []
         self._obstacles: list[tuple[Floats, float, bool]] = []
         self.set(zorder=-1, in_layout=False)  # drawn first, so that it moves the text in time
@@ -69,7 +71,7 @@ class Labels(Artist):
         """
         points = np.atleast_2d(np.asarray(anchors, float))
         points = points[np.isfinite(points).all(axis=1)]
-        backing = {"facecolor": "white", "edgecolor": "none", "alpha": 0.7, "pad": 0.6}
+        backing = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 0.6}
         style = {"color": INK, "fontsize": 11, "bbox": backing, "zorder": 20, **FONT, **style}
         pixels: dict[str, Any] = {"transform": IdentityTransform(), "in_layout": False}
         text = Text(0, 0, typeset(words), ha="center", va="center", **pixels, **style)
@@ -109,6 +111,9 @@ class Labels(Artist):
             if place is not None:
                 centre, anchor = place
                 label.text.set_position(tuple(corner + centre * cell))
+                if backing := label.text.get_bbox_patch():
+                    spot = self._ax.transData.inverted().transform(corner + centre * cell)
+                    backing.set_facecolor(self.backdrop(spot))
                 low, high = _cells(centre, half, ink)
                 ink[low[0] : high[0], low[1] : high[1]] += _TAKEN
                 nearest = np.clip(anchor, centre - half, centre + half)

@@ -68,6 +68,8 @@ def draw_line(ax: Axes, scene: Scene) -> tuple[Labels, Key]:
     labels.avoid(curve, 3)
     for piece in pieces(feasible):
         entries["feasible set"] = ax.axvspan(*piece[[0, -1], 0], color=FEASIBLE, linewidth=0)
+    spans = [piece[[0, -1], 0] for piece in pieces(feasible)]
+    labels.backdrop = lambda p: FEASIBLE if any(a <= p[0] <= b for a, b in spans) else "white"
     ax.plot(*feasible.T, color=INK, linewidth=2, gid="feasible-graph")
     is_gap = np.pad(np.isnan(feasible[:, 0]), 1)
     if len(alone := finite(feasible[is_gap[:-2] & is_gap[2:]])):

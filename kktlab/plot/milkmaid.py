@@ -22,6 +22,7 @@ from kktlab.plot.region import inside, show_window
 from kktlab.plot.scene import Scene, short
 from kktlab.plot.style import BLUE, FAINT, GREEN, GREY, INK, RED, SKY, Key, dress, key, new_axes
 from kktlab.plot.window import around
+from kktlab.solve.phrases import EQUALS, joined
 from kktlab.solve.solution import Solution
 
 _ELLIPSES = 4
@@ -94,7 +95,7 @@ def plot_milkmaid(
     for name, place in zip("PC", (p, c), strict=True):
         labels.add(Math(name, name), place, clearance=5, fontsize=14)
     position = scene.position(scene.best.point)
-    stop = say("{} {}{}", Math("M", "M"), "" if position.text[0] == "≈" else "= ", position)
+    stop = joined(Math("M", "M"), *[EQUALS] * (position.text[0] != "≈"), position)
     entries |= _draw_angles(ax, labels, scene, route)
     labels.add(stop, m, clearance=9, fontsize=12)
     _draw_river(ax, labels, scene)
@@ -109,7 +110,8 @@ def plot_milkmaid(
             *curve.T, color=FAINT, linewidth=0.9
         )
         labels.avoid(curve, 0.4)
-        labels.add(f"{size:.3g}", curve, clearance=None, optional=True, color=GREY, fontsize=8.5)
+        far_side = max(curve[45:76], curve[165:196], key=lambda arc: float(length(arc[15] - m)))
+        labels.add(f"{size:.3g}", far_side, clearance=None, optional=True, color=GREY, fontsize=8.5)
     first = "the first to reach the river" if scene.is_proved else "the smallest found to reach it"
     (entries[first],) = ax.plot(*touching.T, color=RED, linewidth=1.6, zorder=6, gid="ellipse")
     labels.avoid(touching, 5)

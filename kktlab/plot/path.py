@@ -137,7 +137,7 @@ def plot_path(
 
 def _draw_walk(ax: Axes, plane: Plane, walk: Walk) -> None:
     scene, labels, unit = plane.scene, Labels(ax), plane.scene.window.unit
-    draw_region(ax, plane)
+    draw_region(ax, labels, plane)
     ax.plot(*walk.points.T, color=INK, linewidth=2.2, zorder=7, gid="path")
     spaced = np.searchsorted(walk.distance, np.linspace(0, walk.distance[-1], _STATIONS + 2)[1:-1])
     level = walk.level_points[:_MOST_NAMED]

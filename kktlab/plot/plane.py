@@ -53,6 +53,11 @@ class Plane:
     def has_area(self) -> bool:
         return bool((self.depth > 1e-9).any())
 
+    def is_inside(self, point: Floats) -> bool:
+        """Say whether a point lies in the shaded region."""
+        node = (point - self.grid[0, 0]) / self.scene.window.size * _CELLS
+        return bool(self.depth[tuple(node.round().clip(0, _CELLS).astype(int))] > 0)
+
     @cached_property
     def boundaries(self) -> list[Boundary]:
         curves = [

@@ -24,7 +24,7 @@ _MOST_TINTS = 8
 
 def draw_plane(ax: Axes, scene: Scene) -> tuple[Labels, Key]:
     plane, labels = Plane(scene), Labels(ax)
-    entries = draw_region(ax, plane)
+    entries = draw_region(ax, labels, plane)
     gradients: Key = {}
     if scene.best and scene.window.holds(scene.best.place):
         gradients = draw_gradients(ax, labels, scene, scene.best.point)
@@ -40,7 +40,7 @@ def show_window(ax: Axes, window: Window) -> None:
     ax.set_aspect(window.unit[0] / window.unit[1])
 
 
-def draw_region(ax: Axes, plane: Plane) -> Key:
+def draw_region(ax: Axes, labels: Labels, plane: Plane) -> Key:
     """Shade the feasible set, be it a region, a curve or a few points."""
     handle: Artist | None = None
     glow: dict[str, Any] = {"color": SKY, "alpha": 0.4, "zorder": 1}
@@ -54,6 +54,7 @@ def draw_region(ax: Axes, plane: Plane) -> Key:
         x, y = np.moveaxis(plane.grid, -1, 0)
         ax.contourf(x, y, plane.depth, [0, 2], colors=[FEASIBLE], zorder=0).set_gid("feasible")
         handle = Patch(color=FEASIBLE)
+        labels.backdrop = lambda point: FEASIBLE if plane.is_inside(point) else "white"
     entries: Key = {"feasible set": handle} if handle else {}
     if plane.scene.solution.status == "infeasible":
         entries |= _draw_sides(ax, plane)

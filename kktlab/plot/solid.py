@@ -20,10 +20,10 @@ from kktlab.plot.marks import draw_marks
 from kktlab.plot.meshes import clipped, level_surface, zero_surface
 from kktlab.plot.scene import Limit, Scene
 from kktlab.plot.style import INK, RED, Key
+from kktlab.plot.window import Window
 
 _CELLS = 22
-_PATCH = 0.36  # the radius of the piece of level surface that is shown, as a share of the picture
-_LIGHT = np.array([0.3, -0.5, 0.81])
+_PATCH = 0.3  # the radius of the piece of level surface that is shown, as a share of the picture
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Face:
 def faces(scene: Scene) -> list[Face]:
     """Return each equality's surface within the inequalities, or else the faces of the solid."""
     space, window = scene.space, scene.window
-    grid = _grid(scene)
+    grid = _grid(window)
     named = [k for k in scene.limits if k.relation.op != "!="]
     equalities = [limit for limit in named if limit.relation.op == "="]
     is_empty = scene.solution.status == "infeasible"
@@ -62,8 +62,8 @@ def faces(scene: Scene) -> list[Face]:
     return found
 
 
-def _grid(scene: Scene) -> Floats:
-    return scene.window.grid(_CELLS, through=scene.window.low)[:-1, :-1, :-1]
+def _grid(window: Window) -> Floats:
+    return window.grid(_CELLS, through=window.low)[:-1, :-1, :-1]
 
 
 def level_patch(scene: Scene, level: float | None) -> tuple[Floats, Floats]:
@@ -72,7 +72,8 @@ def level_patch(scene: Scene, level: float | None) -> tuple[Floats, Floats]:
         return np.empty((0, 3, 3)), np.empty((0, 2, 3))
     window = scene.window
     centre = scene.best.place if scene.best else window.middle
-    triangles = level_surface(scene.f, level, _grid(scene))
+    reach = 1.05 * _PATCH * window.unit
+    triangles = level_surface(scene.f, level, _grid(Window(centre - reach, centre + reach)))
     return clipped(triangles, lambda p: length((p - centre) / window.unit) - _PATCH)
 
 
@@ -90,6 +91,7 @@ def _nearby_level(scene: Scene) -> float | None:
 def draw_solid(ax: Any, scene: Scene) -> tuple[Labels, Key]:
     window = scene.window
     labels = Labels(ax, projection(ax))
+    labels.backdrop = lambda _: "none"
     ax.computed_zorder = False
     found = arrows(scene, scene.best.point) if scene.best else []
     for k, arrow in enumerate(found):
@@ -110,10 +112,10 @@ def draw_solid(ax: Any, scene: Scene) -> tuple[Labels, Key]:
         sheets.append((patch, RED, 0.42))
         _draw_rim(ax, labels, rim, RED, 0.7)
         entries[say("level surface {}", level)] = Patch(color=RED, alpha=0.45)
+    ax.view_init(*_viewpoint(scene, found))
     _draw_sheets(ax, sheets, window.unit)
     ax.set(**{f"{a}lim": ends for a, *ends in zip("xyz", window.low, window.high, strict=True)})
     ax.set_box_aspect(window.size / window.unit, zoom=1.04)
-    ax.view_init(*_viewpoint(scene, found))
     plain_panes(ax)
     return labels, entries | arrow_key(scene, found)
 
@@ -139,7 +141,7 @@ def _draw_outlines(ax: Any, labels: Labels, scene: Scene, surfaces: list[Face]) 
             middles = shapes[limit].mean(axis=1)
             central = np.argsort(length((middles - middles.mean(axis=0)) / scene.window.unit))
             anchors = middles[central[: len(central) // 4 + 1]]
-            labels.add(limit.name, anchors, clearance=None, color=limit.colour)
+            labels.add(limit.name, anchors, clearance=None, fontsize=12)
     return entries
 
 
@@ -166,13 +168,14 @@ def _draw_rim(ax: Any, labels: Labels, segments: Floats, colour: str, width: flo
 def _draw_sheets(ax: Any, sheets: Iterable[tuple[Floats, str, float]], unit: Floats) -> None:
     """Draw all the surfaces as one collection, so that they are sorted by depth together."""
     shapes, colours = [np.empty((0, 3, 3))], [np.empty((0, 4))]
+    lamp = _direction(np.radians(ax.elev + 20), np.radians(ax.azim - 20))  # over the left shoulder
     for triangles, colour, alpha in sheets:
         a, b, c = (triangles / unit).transpose(1, 0, 2)
         normals = np.cross(b - a, c - a)
-        light = np.nan_to_num(np.abs(normals @ _LIGHT) / length(normals))[:, None]
+        light = np.nan_to_num(np.abs(normals @ lamp) / length(normals))[:, None]
         base = np.array(to_rgba(colour, alpha))
         shapes.append(triangles)
-        colours.append(base + (np.array([1, 1, 1, alpha]) - base) * 0.55 * light**2)
+        colours.append(base + (np.array([1, 1, 1, alpha]) - base) * 0.7 * light**3)
     if len(every := np.concatenate(shapes)):
         surface = Poly3DCollection(every, facecolors=np.concatenate(colours).clip(0, 1))
         # Thousands of triangles would bloat an SVG or a PDF.
@@ -180,17 +183,15 @@ def _draw_sheets(ax: Any, sheets: Iterable[tuple[Floats, str, float]], unit: Flo
         ax.add_collection3d(surface, autolim=False)
 
 
+def _direction(elevation: Floats, azimuth: Floats) -> Floats:
+    level = np.cos(elevation)
+    return np.stack([np.cos(azimuth) * level, np.sin(azimuth) * level, np.sin(elevation)], axis=-1)
+
+
 def _viewpoint(scene: Scene, found: list[Arrow]) -> tuple[float, float]:
     """Return the elevation and azimuth from which the contact is seen obliquely, from outside."""
     elevation, azimuth = np.radians(np.meshgrid([20, 28], np.arange(-150, 180, 30) + 5.0))
-    eyes = np.stack(
-        [
-            np.cos(azimuth) * np.cos(elevation),
-            np.sin(azimuth) * np.cos(elevation),
-            np.sin(elevation),
-        ],
-        axis=-1,
-    )
+    eyes = _direction(elevation, azimuth)
     cost = np.abs(np.sin(2 * azimuth)) * -0.3 + 0.02 * np.abs(azimuth + 1)
     for arrow in found:
         if (step := arrow.step / scene.window.unit).any():

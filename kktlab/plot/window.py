@@ -1,6 +1,7 @@
 """The part of space that a picture shows, chosen from the problem's own lengths."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,7 +27,9 @@ class Window:
     @classmethod
     def given(cls, limits: Sequence[float], dimension: int) -> "Window":
         """Read (left, right, bottom, top), with a pair of limits for each axis."""
-        ends = np.asarray(limits, float).ravel()
+        ends = np.empty(0)
+        with suppress(TypeError, ValueError):
+            ends = np.asarray(limits, float).ravel()
         if len(ends) != 2 * dimension or not (
             np.isfinite(ends).all() and (ends[::2] < ends[1::2]).all()
         ):
