@@ -78,18 +78,21 @@ SetOption = Annotated[
 ]
 
 
-def read_problem(argument: str, settings: Sequence[str] | None = None) -> "Problem":
+def read_problem(
+    argument: str, settings: Sequence[str] | None = None, extrema: bool = False
+) -> "Problem":
     """Return the problem that an argument holds, names or pipes in, with `--set` applied."""
     import kktlab
 
     if argument == "-":
-        problem = kktlab.parse(decode(sys.stdin.buffer.read(_LONGEST_INPUT), "The input"))
+        text = decode(sys.stdin.buffer.read(_LONGEST_INPUT), "The input")
+        problem = kktlab.parse(text, extrema=extrema)
     elif os.path.exists(argument):
-        problem = kktlab.load(argument)
+        problem = kktlab.load(argument, extrema=extrema)
     elif _FILE_NAME.fullmatch(argument):
         raise DataError(_no_such_file(Path(argument)))
     else:
-        problem = kktlab.parse(argument)
+        problem = kktlab.parse(argument, extrema=extrema)
     return problem.subs(_values(settings)) if settings else problem
 
 

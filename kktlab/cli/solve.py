@@ -49,7 +49,7 @@ def solve(
       kktlab solve "given a; min x^2 s.t. x >= a" --set a=2 --detail 3
     """
     check_output(format, output, problem)
-    posed = read_problem(problem, settings)
+    posed = read_problem(problem, settings, extrema)
     method = posed.extrema if extrema else posed.solve
     with progress() as report:
         result = method(time_limit, convention=convention, detail=detail, progress=report)
