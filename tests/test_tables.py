@@ -44,6 +44,7 @@ def test_a_table_reads_the_same_however_it_was_saved(raw):
             "id;answer\n1;x=1, y=2\n2;x=3, y=4",
             [["id", "answer"], ["1", "x=1, y=2"], ["2", "x=3, y=4"]],
         ),
+        ("Student ID,Final answer\ns1,x = 1", [["Student ID", "Final answer"], ["s1", "x = 1"]]),
         ("answer\nx = 1\nx = 2", [["answer"], ["x = 1"], ["x = 2"]]),
         (",a\n0,5\n1,6", [["", "a"], ["0", "5"], ["1", "6"]]),
         (

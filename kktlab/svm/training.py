@@ -74,7 +74,9 @@ class Training:
         if 0 <= settings.max_iter <= pair.steps:
             cause = f"it stopped at max_iter={settings.max_iter}. Raise that, or set it to -1."
         else:
-            cause = "float64 is too coarse for this problem. Scale the features, or lower C."
+            cause = (
+                "the problem is too ill-conditioned for float64. Scale the features, or lower C."
+            )
         return f"The SVM did not converge (its KKT violation is {pair.violation:.1e}): {cause}"
 
 

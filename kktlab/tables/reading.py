@@ -91,8 +91,11 @@ def _separator(text: str) -> str:
         width, count = widths.most_common(1)[0]
         cells = [cell for row in rows if len(row) == width for cell in row[:50]]
         numbers = sum(map(is_number, cells)) / len(cells)
-        if separator == " " and count < len(rows) and numbers <= 0.5:
-            return 0, 0  # these are only the spaces between words
+        if separator == " ":  # these may be only the spaces between words
+            if count < len(rows) and numbers <= 0.5:
+                return 0, 0
+            if any(not is_number(cell) for cell in cells if "," in cell or ";" in cell):
+                numbers = 0
         # A row with too many or too few cells still speaks for a separator that it contains.
         return count + widths.total() - (len(rows[0]) < 2), numbers
 

@@ -116,7 +116,7 @@ def test_the_primal_and_the_dual_meet(C):
 def test_each_safe_method_solves_a_singular_problem_unaided(method):
     X, y = noisy(60, 2)
     K, dual = X @ X.T, Dual.at_zero(y * 1.0, np.ones(60))
-    method(K, dual, 1e-9, Budget(10**6, 0))
+    method(K, dual, 1e-9, Budget())
     assert np.allclose(dual.g, y - K @ dual.beta)
     assert dual.violation() <= 1e-9
     assert dual.is_balanced()
@@ -142,6 +142,16 @@ def test_ties_duplicates_weights_and_uneven_scales_all_end_at_a_kkt_point():
         model = SVC(**options).fit(X, y, weights)
         assert model.converged_, seed
         assert model.certificate(X, y, weights).is_kkt_point, seed
+
+
+def test_an_outlier_that_stalls_float32_is_left_to_float64():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(3000, 1))
+    X[0] = 25
+    y = X[:, 0] + 0.3 * random.normal(size=3000) > 0
+    model = SVC(kernel="poly", C=300).fit(X, y)
+    assert model.converged_
+    assert model.certificate(X, y).is_global_optimum
 
 
 def test_threads_return_results_in_order_and_give_blas_back_after_an_error():

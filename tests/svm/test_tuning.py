@@ -65,7 +65,7 @@ def test_a_dask_cluster_does_the_work_and_gives_the_same_grid():
         distributed.Client(
             processes=False,
             threads_per_worker=2,
-            dashboard_address=None,
+            dashboard_address="127.0.0.1:0",
             protocol="tcp://",
             host="127.0.0.1",
         ),

@@ -13,15 +13,16 @@ from kktlab.svm.solver.dual import Budget, Dual
 from kktlab.svm.solver.selection import select
 
 
-@dataclass(frozen=True)
+@dataclass
 class Decomposition:
     """A way to solve the small problems, and how small they must be."""
 
     improve: Callable[[Gram, Dual, float, float, Budget], bool]  # as `smo` does
+    budget: Budget
+    largest: int  # working set
+    rounds: int  # that are left. Rounding can stall any method, and every fit must end
     newcomers: int  # how many pinned multipliers join the free ones in a working set
     reduction: float  # the share of the violation that a working set may leave
-    largest: int
-    budget: Budget
 
     def solve(self, gram: Gram, dual: Dual, tol: float) -> bool:
         """Improve `dual` until its violation is at most `tol`. Return False if that fails."""
@@ -31,8 +32,9 @@ class Decomposition:
             )
             if violation <= tol:
                 return True
-            if not self.budget.allows_a_round():
+            if not (self.rounds and self.budget.left):
                 return False
+            self.rounds -= 1
             part, its_gram = dual.part(rows), gram.among(rows) if len(rest) else gram
             if shrinks:
                 going = self.solve(its_gram, part, tol)

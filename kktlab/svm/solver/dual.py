@@ -66,8 +66,10 @@ class Dual:
 
     def rounding(self, magnitudes: Array) -> float:
         """Return a generous estimate of float64's error in g, at the support vectors."""
-        terms = self.beta * magnitudes
-        return float(8 * EPSILON * (terms @ terms) ** 0.5 * (magnitudes * (terms != 0)).max())
+        terms = np.abs(self.beta) * magnitudes
+        # Errors mostly add up at random, but those of repeated points add up in step.
+        total = 8 * (terms @ terms) ** 0.5 + 2 * terms.sum()
+        return float(EPSILON * total * magnitudes[terms.nonzero()].max(initial=0))
 
     def snap(self, magnitudes: Array) -> None:
         """Put on its bound each βᵢ that only rounding keeps off it. The caller must update g."""
@@ -87,16 +89,11 @@ class Dual:
 
 @dataclass
 class Budget:
-    """What the solvers may spend: steps of any method, and working sets. So every fit ends."""
+    """How many steps, of any method, the solvers may take and have taken."""
 
-    limit: int
-    rounds: int
+    limit: int = 2**62
     spent: int = 0
 
     @property
     def left(self) -> int:
         return max(0, self.limit - self.spent)
-
-    def allows_a_round(self) -> bool:
-        self.rounds -= 1
-        return self.rounds >= 0 and self.left > 0

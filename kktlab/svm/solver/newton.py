@@ -24,36 +24,35 @@ def guess_and_solve(K: Array, dual: Dual, free: Array, tol: float, budget: Budge
     pinned ones whose points ask for another b, and solve again.
     """
     start, low, high, ridge = dual.beta, dual.low, dual.high, _ridge(K)
-    beta, total, faults = start.copy(), start.sum(), len(start)
+    beta, faults, ones = start.copy(), len(start), np.ones(len(start))
     for guess in range(min(_GUESSES, budget.left)):
         if not len(free):
             return False
         budget.spent += 1
-        rows = K.take(free, axis=0)
-        sides = np.ones((2, len(free)))
-        sides[0] = dual.g[free] - rows @ (beta - start)
+        # Solve K·change = g − b on the free points: for g and for 1, and then mix to keep Σβ.
+        rows, moved, few_ones = K.take(free, axis=0), beta - start, ones[: len(free)]
+        sides = np.array([dual.g[free] - rows.dot(moved), few_ones])
         _, solved, failed = dposv(_face(rows, free, ridge), sides.T, 1, 1, 1)
         if failed:
             return False
-        towards_g, towards_one = solved.sum(axis=0)
-        beta[free] += solved @ (1, (total - beta.sum() - towards_g) / towards_one)
-        g = dual.g - K @ (beta - start)
-        b = g[free[0]]
+        towards_g, towards_one = few_ones.dot(solved)
+        beta[free] += solved.dot((1, -(moved.dot(ones) + towards_g) / towards_one))
+        g = dual.g - K.dot(beta - start)
+        pull = g - g[free[0]]
 
         boxed = np.minimum(np.maximum(beta, low), high)
-        complains = np.where(g > b, boxed < high, boxed > low) & (np.abs(g - b) > tol / 2)
+        can_rise, can_fall = boxed < high, boxed > low
+        complains = (can_rise & (pull > tol / 2)) | (can_fall & (pull < -tol / 2))
         strayed = boxed != beta
         beta, last_faults, faults = boxed, faults, int(np.count_nonzero(complains | strayed))
         if not faults:
-            # A matrix that is nearly singular may have given an answer that only looks right.
-            balanced = abs(beta.sum() - total) <= 1e-13 * np.abs(beta).max()
-            if not (balanced and np.abs(g[free] - b).max() <= tol / 2):
-                return False
+            if not abs((beta - start).dot(ones)) <= 1e-13 * np.abs(beta).max():
+                return False  # a nearly singular matrix gave an answer that only looks right
             dual.beta[:], dual.g[:] = beta, g
             return True
         if guess > 1 and faults > max(last_faults, 4):
             return False
-        free = (complains | ((low < beta) & (beta < high))).nonzero()[0]
+        free = (complains | (can_rise & can_fall)).nonzero()[0]
     return False
 
 
@@ -135,6 +134,7 @@ def _face(rows: Array, face: Array, ridge: Array) -> Array:
     definite in the one direction, (1, ..., 1), in which centring the data left it singular.
     """
     square = rows.take(face, axis=1)
-    square += abs(square.trace()) / len(face) ** 2
-    square.reshape(-1)[:: len(face) + 1] += ridge[face]
+    diagonal = square.reshape(-1)[:: len(face) + 1]
+    square += abs(np.add.reduce(diagonal)) / len(face) ** 2
+    diagonal += ridge[face]
     return square.T

@@ -6,8 +6,9 @@ import numpy as np
 
 from kktlab.svm.arrays import Array
 from kktlab.svm.gram import Gram, LinearGram
-from kktlab.svm.solver.binary import FEW_POINTS, ROUGH_TOL, Settings, fits_float32
+from kktlab.svm.solver.binary import FEW_POINTS, Settings, fits_float32
 from kktlab.svm.solver.dual import Budget, Dual
+from kktlab.svm.solver.finish import ROUGH_TOL
 from kktlab.svm.solver.hard_margin import solve_any
 
 _LARGEST_WHOLE = 2500
@@ -26,7 +27,7 @@ def solve_path(
         from kktlab.svm.solver.rows import rows_of
         from kktlab.svm.solver.smo import smo
 
-        dual, budget = Dual.at_zero(y, weights), Budget(2**62, 0)
+        dual, budget = Dual.at_zero(y, weights), Budget()
         rows, low, high = rows_of(gram.rough(), dual.free), dual.low, dual.high
     for C in Cs:
         if quick := quick and np.inf > C:
