@@ -73,10 +73,10 @@ def check_argument(row: Row, function: Node, first: Node, is_root: bool) -> None
     if is_root and any(sign == "^" for sign, _ in parts_of(first)[1]):
         raise Fault(first, f"It is not clear where this root ends. Write {name}(…).")
     if row.has_neighbour:
-        is_clear = is_operator(after) or (is_root and after.spaced and first.type == "NUMBER")
+        is_clear = is_operator(after) or (is_root and bool(after.spaced) and first.type == "NUMBER")
     else:
         is_over_function = is_operator(at(row.nodes, row.place + 1))
-        is_clear = after.value != "/" or after.spaced or is_root or is_over_function
+        is_clear = after.value != "/" or bool(after.spaced) or is_root or is_over_function
     if not is_clear:
         inside = row.reader.typed(first, row.last)
         rest = "*" * row.has_neighbour + row.typed_from(after)

@@ -122,7 +122,7 @@ def checked_power(base: Expr, exponent: Expr, node: Node) -> Expr:
         raise Fault(node, message, ShapeError)
     if base.shape and exponent.shape and base.shape != exponent.shape:
         mul(base, exponent)  # raises the error that names both sizes
-    if isinstance(exponent, Number) and exponent.value.height_bits() > 4 * limits.DIGITS:
+    if isinstance(exponent, Number) and exponent.value.height_bits() > 4 * limits.EXPONENT:
         raise Fault(node, "This exponent has too many digits. Round it.", LimitError)
     return defined(power(base, exponent), node)
 

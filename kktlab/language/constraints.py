@@ -106,8 +106,6 @@ def _ranges(
             ranges.check_within(over, node, *sides)
             found.insert(0, over)
             used |= over.start.symbols | over.stop.symbols
-    if not any(side.shape or side.children for side in sides) and not given:
-        return ()
     for index in ranges.free_indices(reader.scope, *sides):
         if all(over.index != index for over in found):
             refuse_if_summed(index, node, *sides)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from flint import fmpq
+from flint import fmpq, fmpz
 
 from kktlab.errors import KKTLabError, LimitError, ShapeError
 from kktlab.language import calls, entries, limits, products
@@ -243,11 +243,11 @@ def number(token: Node) -> Number:
     if len(typed) < 19 and typed.isdigit():
         return Number(fmpq(int(typed)))
     digits, _, exponent = typed.lower().partition("e")
-    if len(typed) > limits.DIGITS or abs(int(exponent or 0)) > limits.DIGITS:
-        message = f"This number has more than {limits.DIGITS} digits. Rescale the problem."
+    if len(typed) > limits.DIGITS or len(exponent) > 9 or abs(int(exponent or 0)) > limits.EXPONENT:
+        message = "This number has too many digits. Rescale the problem."
         raise Fault(token, message, LimitError)
     whole, _, fraction = digits.partition(".")
-    value = int(whole + fraction) * fmpq(10) ** (int(exponent or 0) - len(fraction))
+    value = fmpz(whole + fraction) * fmpq(10) ** (int(exponent or 0) - len(fraction))
     return Number(value, decimal=not typed.isdigit())
 
 

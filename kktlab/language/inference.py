@@ -59,6 +59,7 @@ def infer(reader: Reader, clauses: Sequence[Clause], roles: Mapping[str, str]) -
             highest[stem] = max(highest.get(stem, 0), int(subscripts[0]))
         elif items and all(i.type == "NAME" and reader.is_index(i.value) for i in items):
             indexed.setdefault(canonical(base.value), (base, items))
+            scope.free.update(canonical(item.value) for item in items)
     for base in _whole_vectors(clauses):
         if highest.get(key := canonical(base.value), 0) > 1 and roles.get(key) != "over":
             indexed.setdefault(key, (base, [base]))

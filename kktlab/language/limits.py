@@ -6,7 +6,8 @@ LENGTH = 1_000_000  # characters
 NESTING = 40  # brackets within brackets, and operations within operations
 DEGREE = 1000
 FACTORS = 200  # in one product
-DIGITS = 1000  # of a number as typed, and the size of its power of ten
+DIGITS = 30_000
+EXPONENT = 1000  # the 3 of 1e3, and the digits of an exponent
 SIZE = 1_000_000  # of a declared dimension
 COPIES = 50_000  # parts that come from writing out definitions
 

@@ -25,7 +25,7 @@ def from_objects(sense: Sense, objective: Any, subject_to: Any, over: Any, given
         objects = _Objects([item for item in everything if _is_sympy(item)])
         lines = [f"given {objects.declared(item)}" for item in parameters]
         lines += [f"over {objects.declared(item)}" for item in variables]
-        lines += [f"{sense}imize {objects.formula(objective)}", "subject to"]
+        lines += [f"{sense}imize {objects.formula(objective)}"]
         for constraint, label in constraints:
             lines += [f"{text} [{label}]" if label else text for text in objects.stated(constraint)]
     except RecursionError:

@@ -76,6 +76,9 @@ def _check_heading(tokens: Sequence[Node], extrema: bool) -> None:
     heading = next((token for token in tokens if token.is_("MARK", *SENSES)), None)
     if heading is None:
         raise Fault(at(tokens, 0), f"Start the objective with min or max, as in: {_EXAMPLE}")
+    last = next(token for token in reversed(tokens) if not token.is_("MARK", "line", ";", ":"))
+    if last.is_("MARK", "subject to"):
+        raise Fault(last, "No constraint follows this. Add one, or remove it.")
     if heading.value == "extrema" and not extrema:
         raise Fault(
             heading,

@@ -36,7 +36,7 @@ _KINDS = {
 }
 _TOKEN = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items()), re.M)
 _PHRASE = re.compile(
-    "|".join(rf"(?P<p{i}>{p})(?![^\W_])" for i, p in enumerate(PHRASES.values())), re.I
+    "|".join(rf"(?P<p{i}>{p})(?![{_LETTER}0-9])" for i, p in enumerate(PHRASES.values())), re.I
 )
 _FONT = re.compile(rf"\\(?:{spellings.FONTS})(?![a-zA-Z])(?:\s*\{{([^{{}}]*)\}})?")
 _NUMBERING = re.compile(  # "1)", "(ii)", "2.", a bullet, or a title such as "c1:"
@@ -103,7 +103,7 @@ class _Scanner:
             start, self.place = match.span()
             kind, typed = match.lastgroup, match[0]
             if kind in ("space", "comment", "layout") and not (self.in_matrix and typed == "&"):
-                is_gap = "quad" in typed or (kind == "space" and len(typed) > 2)
+                is_gap = typed in ("&", "\\quad", "\\qquad") or (kind == "space" and len(typed) > 2)
                 self.spaced = max(self.spaced, GAP if is_gap else SPACE)
                 continue
             for type, value in getattr(self, f"_{kind}")(typed, start):

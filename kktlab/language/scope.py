@@ -25,6 +25,7 @@ class Scope:
     functions: dict[str, tuple[list[Symbol], Expr]] = field(default_factory=dict)
     indices: list[str] = field(default_factory=list)  # those of the sums around this place
     ranges: dict[str, Range] = field(default_factory=dict)  # the first range given to an index
+    free: set[str] = field(default_factory=set)  # names that are an index somewhere
     standing_alone: set[str] = field(default_factory=set)  # names met other than before "("
     unsized: set[str] = field(default_factory=set)  # declared, but not with "in"
     listed: set[str] = field(default_factory=set)  # sized only as the x of "x, y in R^n"
@@ -48,6 +49,8 @@ class Scope:
             return known
         if not name[0].isalpha():
             raise Fault(node, "This sign cannot stand alone. Check what comes before it.")
+        if key in self.free:
+            return Symbol(name)
         self.undeclared[key] = node
         self.symbols[key] = symbol = Symbol(name)
         return symbol

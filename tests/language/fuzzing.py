@@ -35,7 +35,7 @@ def mutant(rng):
 
 
 def check(text):
-    """Return whether a text was accepted. Whatever is accepted must survive being written."""
+    """Return the problem in a text, or None if it was refused in the proper way."""
     names = [Symbol("x"), Symbol("y"), Symbol("w", (Symbol("n"),)), Symbol("n")]
     for read in (read_expression, read_constraints):
         try:
@@ -43,15 +43,11 @@ def check(text):
         except kl.KKTLabError as error:
             assert "\x1b" not in str(error)
     try:
-        problem = kl.parse(text)
+        return kl.parse(text)
     except kl.KKTLabError as error:
         assert "\x1b" not in str(error)
         assert len(str(error)) < 1000
-        return False
-    again = kl.parse(problem.text)
-    assert (again.variables, again.parameters) == (problem.variables, problem.parameters)
-    assert len(again.statement.constraints) == len(problem.statement.constraints)
-    return True
+        return None
 
 
 if __name__ == "__main__":
@@ -60,7 +56,7 @@ if __name__ == "__main__":
     while (start := time.process_time()) < float(sys.argv[1]):
         tried, text = tried + 1, mutant(rng)
         try:
-            accepted += check(text)
+            accepted += check(text) is not None
         except Exception as error:
             kind = f"{type(error).__name__}: {str(error)[:30]}"
             faults[kind] = min(faults.get(kind, text), text, key=len)

@@ -130,7 +130,7 @@ def test_the_deepest_formula_can_be_differentiated_twice(function):
         "min " + "ln " * 3000 + "x",
         "min " + "x^" * 3000 + "x",
         "min " + "x*" * 5000 + "x",
-        "min x + " + "9" * 5000,
+        "min x + " + "9" * 50000,
         "min x " + "* 9^30000" * 900,
         "min x + " + " + ".join(f"1/({k}^5000 + 1)" for k in range(2, 300)),
         "over x in R^9999999; min x_1",
@@ -146,8 +146,9 @@ def test_text_past_a_limit_is_refused(text):
 
 def test_any_text_gives_a_problem_or_an_error_of_ours():
     rng = random.Random(0)
-    accepted = sum(fuzzing.check(fuzzing.mutant(rng)) for _ in range(1500))
-    assert 100 < accepted < 1400
+    problems = [fuzzing.check(fuzzing.mutant(rng)) for _ in range(1500)]
+    written = [problem.text for problem in problems if problem is not None]
+    assert 100 < len(written) < 1400
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
