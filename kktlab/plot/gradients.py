@@ -14,7 +14,7 @@ from kktlab.model.values import Undecided, Undefined, approximate
 from kktlab.plot.fields import Floats, length
 from kktlab.plot.labels import Labels
 from kktlab.plot.scene import Scene
-from kktlab.plot.style import INK, ORANGE, RED, Key, arrow_handle, plain
+from kktlab.plot.style import ORANGE, RED, Key, arrow_handle, plain
 from kktlab.solve.pieces import at_kink
 from kktlab.solve.point import Point
 
@@ -146,7 +146,7 @@ def arrow_key(scene: Scene, found: list[Arrow]) -> Key:
     if not any(a.step.any() for a in found):
         return {}
     words = "direction only" if scene.window.has_equal_scales else "in the axes' unequal scales"
-    entries: Key = {f"gradients ({words})": arrow_handle(INK)}
+    entries: Key = {f"gradients ({words})": arrow_handle(RED)}
     if any(a.spans == (1,) and a.step.any() for a in found):
         standard = Math(f"{scene.g_name} ≤ 0", rf"{scene.g_name} \le 0")
         entries[say("each inequality taken as {}", standard)] = None

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from kktlab.model.statement import Relation
 from kktlab.model.values import approximate
-from kktlab.plot.curves import extent, joined, kept, level_curve, zero_curve
+from kktlab.plot.curves import extent, joined, kept, level_curve, pieces, zero_curve
 from kktlab.plot.fields import Floats, Mask, excess, finite, length, satisfied, settle
 from kktlab.plot.scene import Limit, Scene
 
@@ -81,6 +81,8 @@ class Plane:
         curve = joined(closed)
         if self.has_area:
             curve = kept(curve, ~self._is_near(curve, self.grid[self.depth > 1e-9], 10))
+            # The tip of a cusp is thin too, but it is part of the region.
+            curve = joined([p for p in pieces(curve) if extent(p, self.scene.window.unit) > 0.15])
         return curve if extent(curve, self.scene.window.unit) > 0.02 else curve[:0]
 
     @cached_property

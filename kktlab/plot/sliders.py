@@ -62,7 +62,9 @@ def sliders(
         for parameter, scale in _scales(statement, ranges).items()
     }
     image, message = ipywidgets.Image(format="png", width=640), ipywidgets.Label()
-    is_steadied = options.get("kind", "geometry") == "geometry" and not {"window", "ax"} & {*options}
+    is_steadied = options.get("kind", "geometry") == "geometry" and not {"window", "ax"} & {
+        *options
+    }
     held: Window | None = None
 
     def redraw(change: object = None) -> None:
