@@ -1,6 +1,6 @@
 """An answer as a student states it. A decimal stands for every number that rounds to it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import inf, nextafter
 
@@ -94,6 +94,11 @@ class Stated:
     def bounds(self) -> list[Relation]:
         """The relations that say that a point rounds to this one."""
         return [r for x, typed in self.coordinates.items() for r in typed.bounds(x)]
+
+    def face_value(self, variables: Sequence[Symbol]) -> tuple[Value, ...]:
+        """Return the coordinates as typed; none, unless all are given."""
+        is_whole = len(self.coordinates) == len(variables)
+        return tuple(self.coordinates[x].value for x in variables) if is_whole else ()
 
     def fits(self, point: Point) -> bool:
         """Say whether a point rounds to the coordinates given."""

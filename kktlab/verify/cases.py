@@ -51,7 +51,7 @@ def read_cases(given: Any, names: Names) -> list[Case]:
 
 
 def _items(text: str, names: Names) -> Iterator[tuple[str, Any]]:
-    """Yield each part of the text as a condition, as the word otherwise, or as part of an answer."""
+    """Yield each part of the text: a condition, the word otherwise, or part of an answer."""
     text = re.sub(r"\belse\s+(?=if\b)|\$", " ", text)
     text = _JOINING_WORDS.sub(";", _OTHERWISE.sub(";otherwise;", text))
     for item in filter(None, split(text, ",;:\n")):

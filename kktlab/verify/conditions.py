@@ -57,8 +57,9 @@ def first_order_fault(point: Point) -> tuple[Finding, tuple[Value, ...]]:
         k = next(k for k in program.inequalities if sign(unsigned[k]) < 0)
         relation = program.constraints[k].relation
         words = say(
-            "{} has the wrong sign: {} as you move off {}, so that constraint should not be active.",
+            "{} {}: {} as you move off {}, so that constraint should not be active.",
             priced(program, k, unsigned[k]),
+            "has the wrong sign" if program.constraints[k].implicit else "is negative",
             improves(program),
             replace(relation, op="="),
         )

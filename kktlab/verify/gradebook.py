@@ -70,7 +70,7 @@ class Gradebook:
 
 
 def gradebook(table: Table, names: Names, column: str | None = None) -> Gradebook:
-    """Return the table with its header and its answers found. `column` names the answers' column."""
+    """Find a table's header and its answers. `column` may name the column of answers."""
     typed = [row[:length] for row, length in zip(table.rows, table.lengths, strict=True)]
     lines = [*table.title, *typed]
     start = len(table.title)

@@ -38,10 +38,10 @@ _SPELLINGS = [
     (r"(?:∈|\\in\b|\bin\b) ?\\?\{(.{0,999}?)\\?\} ?(?=$|[,;\n])", r"= \1"),
     (r"\\([{}])", r"\1"),
 ]
+_THE_VALUE = rf"\b(?:(?:{_GOAL}) ){{0,2}}(?:value|{_GOAL})(?: (?:of )?f\b)?"
 _WORDS = [
-    (rf"\b(?:(?:{_GOAL}) ){{0,2}}(?:value|{_GOAL})(?: of f)? ?(?:is|of|=|:)? ?(?=[-±\d√\\]|\.\d|sqrt)"
-     r"(?<![a-z])", f"{VALUE} = "),
-    (rf"\b(?:(?:{_GOAL}) ){{0,2}}(?:value|{_GOAL})(?: (?:of )?f)? ?(?:is\b|=)(?! ?at)", f"{VALUE} = "),
+    (rf"{_THE_VALUE} ?(?:is\b|=)(?! ?at)", f"{VALUE} = "),
+    (rf"{_THE_VALUE}(?: of | |: ?)(?=[-±\d√]|\.\d|\\?sqrt|\\frac)", f"{VALUE} = "),
     (r"\b(?:and|or|with|at|when|where|giving|gives|for)\b", ","),
     (rf"\b(?:{_FILLER})\b(?![(_])(?: ?:)?", " "),
     (r"(?:^|(?<=[,;\n])) *(?:is|are)\b", " "),
@@ -49,7 +49,7 @@ _WORDS = [
     # Items with nothing but a space between them.
     (r"(?<=[\d)}]) +(?=\\?[^\W\d][\w{}]{0,20} ?=)", ", "),
     (r"(?<=\)) *(?=\([^(),]{1,99},)", ", "),
-]  # fmt: skip
+]
 
 
 def plain(text: str, names: frozenset[str] = frozenset()) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from random import Random
 
 from flint import fmpq
 
@@ -15,10 +16,28 @@ from kktlab.verify.notation import excerpt
 
 _NUMERAL = r"((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,4})?)(?:\.\.\.|…)?"
 _LITERAL = re.compile(rf"([-+ (]*){_NUMERAL}( ?%)?[ )]*", re.ASCII)
+_SIMPLE = [
+    (1, 1),
+    (2, 1),
+    (3, 1),
+    (4, 1),
+    (1, 2),
+    (5, 1),
+    (1, 3),
+    (-1, 1),
+    (-2, 1),
+    (0, 1),
+    (20, 1),
+]
 _LONGEST_FORMULA = 1000
 _LARGEST_EXPONENT = 300
 # The 16th and 17th digits that a computer prints are seldom right.
 _FLOAT_NOISE = fmpq(1, 10**15)
+
+
+def simple_number(random: Random, boldness: int) -> fmpq:
+    """Draw a number for a counterexample: 1, 2 or 3, or with more boldness a less simple one."""
+    return fmpq(*random.choice(_SIMPLE[: 3 + boldness]))
 
 
 def read_number(text: str, statement: Statement) -> Typed:

@@ -9,20 +9,19 @@ from kktlab.deadline import Deadline
 from kktlab.derive.lagrangian import Lagrangian
 from kktlab.document import listing, say
 from kktlab.model.statement import Constraint, Relation
-from kktlab.model.values import At, Undecided, Undefined, Value, approximate, compare
-from kktlab.solve.case_table import objective_symbol
+from kktlab.model.values import At, Undecided, Undefined, Value, approximate
 from kktlab.solve.cases import by_cases
 from kktlab.solve.exactify import exact_point
 from kktlab.solve.examine import examine
-from kktlab.solve.phrases import EQUALS, joined, located
+from kktlab.solve.phrases import EQUALS, joined
 from kktlab.solve.point import Point
 from kktlab.solve.program import Program
 from kktlab.solve.solution import Solution, Status
 from kktlab.verify.answer import NO_SOLUTION, Stated
 from kktlab.verify.conditions import comes_to, improving_direction, infeasibility
-from kktlab.verify.prices import check_prices
+from kktlab.verify.judging import judged
 from kktlab.verify.rounding import FAILURES, RoundingBox
-from kktlab.verify.standing import rival, standing, truth, why_not_kkt
+from kktlab.verify.standing import rival, truth
 from kktlab.verify.verdict import CheckedPoint, Code, Finding
 
 
@@ -64,10 +63,7 @@ class PointCheck:
 
     @cached_property
     def face_value(self) -> tuple[Value, ...]:
-        """The coordinates as typed, if all are given."""
-        typed = self.stated.coordinates
-        is_whole = len(typed) == len(self.program.variables)
-        return tuple(t.value for t in typed.values()) if is_whole else ()
+        return self.stated.face_value(self.program.variables)
 
     @cached_property
     def at(self) -> At:
@@ -196,8 +192,8 @@ class PointCheck:
         if not (broken := program.violated(self.at)):
             # A constraint that rounding alone keeps from being active may have a multiplier.
             prices = {k: t for k, t in self.stated.prices.items() if k not in box.may_be_active}
-            bare = replace(self, stated=replace(self.stated, prices=prices, value=None))
-            checked = bare._judged(examine(program, self.at))
+            bare = replace(self.stated, prices=prices, value=None)
+            checked = judged(examine(program, self.at), bare, self.solution, self.deadline)
             return replace(checked, stated=self.stated, findings=(*slips, *checked.findings))
         if box.broken or (not slips and box.is_infeasible()):
             with suppress(Undefined):
@@ -240,76 +236,4 @@ class PointCheck:
         return self._found(Finding(Code.NOT_OPTIMAL, "No optimiser rounds to your point."))
 
     def _judged(self, point: Point) -> CheckedPoint:
-        """Test a true point, with the multipliers and the value that the student gave."""
-        found = standing(point, self.solution, self.deadline)
-        findings = list(found.findings)
-        try:
-            prices, on_prices = check_prices(point, self.stated.prices, self.deadline)
-            on_prices += self._on_value(point)
-        except FAILURES:
-            words = "kktlab could not check the multipliers or the value that you give."
-            prices, on_prices = None, [Finding(Code.UNDECIDED, words)]
-        if not self.face_value:
-            on_prices = [*map(_without_point, on_prices), *omissions(self.program, self.stated)]
-        findings += [f for f in on_prices if f.code not in {g.code for g in found.findings}]
-        if found.is_optimal:
-            findings += self._remarks(point, prices)
-        return CheckedPoint(
-            self.stated,
-            self.face_value,
-            tuple(findings),
-            point,
-            prices,
-            found.kind,
-            found.is_optimal,
-            direction=found.direction,
-        )
-
-    def _on_value(self, point: Point) -> Iterator[Finding]:
-        if (typed := self.stated.value) and not typed.fits(point.objective):
-            f = objective_symbol(self.program)
-            words = say("{} is not the value of {} at your point.", typed.math(), f)
-            spoiler = say("There {} {}.", f, comes_to(point.objective, bool(typed.slack)))
-            yield Finding(Code.WRONG_VALUE, words, spoiler)
-
-    def _remarks(self, point: Point, prices: tuple[Value, ...] | None) -> Iterator[Finding]:
-        stated, program = self.stated, self.program
-        pairs = [(typed, point.at(x)) for x, typed in stated.coordinates.items()]
-        pairs += [(t, prices[k]) for k, t in stated.prices.items() if prices]
-        pairs += [(stated.value, point.objective)] if stated.value else []
-        if any(
-            t.slack and not _equal(t.value, true) and not _equal(-t.value, true)
-            for t, true in pairs
-        ):
-            where = located(program.variables, point.coordinates)
-            is_same = all(_equal(t.value, point.at(x)) for x, t in stated.coordinates.items())
-            spoiler = "" if is_same else say("They stand for {}.", where)
-            yield Finding(Code.ROUNDED, "Your decimals are correctly rounded.", spoiler)
-        if point.prices is None and point.irregularity:
-            words = say("It is optimal, though {}.", why_not_kkt(point))
-            yield Finding(Code.NO_MULTIPLIERS, words)
-
-
-def omissions(program: Program, stated: Stated) -> Iterator[Finding]:
-    missing = [x for x in program.variables if x not in stated.coordinates]
-    if stated.prices and not stated.coordinates:
-        yield Finding(Code.MULTIPLIERS_ONLY, "You give multipliers, but not the point.")
-    elif missing:
-        words = say("The answer is not complete: give {} too.", listing(missing[:8], last=" and "))
-        yield Finding(Code.INCOMPLETE, words)
-
-
-def _equal(a: Value, b: Value) -> bool:
-    with suppress(Undecided):
-        return compare(a, b) == 0
-    return False
-
-
-def _without_point(finding: Finding) -> Finding:
-    """Reword a finding for a student who gave no point, and should not be told it."""
-    words = {
-        Code.SLACKNESS: "A constraint that is not active at the optimum must have the multiplier 0.",
-        Code.WRONG_MULTIPLIER: "No optimiser has these multipliers.",
-        Code.WRONG_VALUE: "That is not the optimal value.",
-    }
-    return replace(finding, diagnosis=words.get(finding.code, finding.diagnosis))
+        return judged(point, self.stated, self.solution, self.deadline)

@@ -231,7 +231,7 @@ def _formulas(given: Any, depth: int = 0) -> Any:
         return str(given)
     elif hasattr(given, "free_symbols"):
         return from_sympy(given)
-    if isinstance(given, Iterable) and getattr(given, "ndim", 1) and depth < 3:
+    if isinstance(given, Iterable) and getattr(given, "ndim", None) != 0 and depth < 3:
         return [_formulas(entry, depth + 1) for entry in given]
     return given if isinstance(given, Expr) else str(given)  # a float is the decimal it prints as
 

@@ -1,4 +1,4 @@
-"""A verdict as a document, with the student's numbers put into each condition, and as plain data."""
+"""A verdict as a document, with the student's numbers put into each condition, and as data."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,7 +9,7 @@ from flint import fmpq
 
 from kktlab.derive.kkt import KKT
 from kktlab.document import Block, Document, Inline, Math, Section, Table, listing, say
-from kktlab.model.expr import Expr, Mul, Number, as_expr, factors, terms
+from kktlab.model.expr import Expr, Mul, Number, Symbol, as_expr, factors, terms
 from kktlab.model.intervals import Box, enclose
 from kktlab.model.statement import SIGNS, Relation
 from kktlab.model.values import At, Undecided, Undefined, Value, approximate
@@ -52,7 +52,9 @@ def report(verdict: Verdict) -> Document:
 
 def _point_sections(program: Program, checked: CheckedPoint) -> Iterator[Section]:
     stated = checked.stated
-    said = [joined(x.math(), EQUALS, typed.math()) for x, typed in stated.coordinates.items()]
+    said: list[Inline] = [
+        joined(x.math(), EQUALS, typed.math()) for x, typed in stated.coordinates.items()
+    ]
     said += [stated_price(program, k, typed) for k, typed in stated.prices.items()]
     said += [say("value {}", stated.value.math())] if stated.value else []
     yield Section("Your answer", (listing(said),))
@@ -107,7 +109,7 @@ def _conditions(program: Program, checked: CheckedPoint) -> Iterator[Block]:
     typed = {} if point else dict(stated.coordinates)
     typed |= {names[k]: t for k, t in stated.prices.items() if checked.prices is None}
     loose = {name: t.interval for name, t in typed.items() if t.slack}
-    box = {s: enclose(as_expr(v), {}) for s, v in at.known.items() if s.symbols == {s}} | loose
+    box = {s: enclose(as_expr(v), {}) for s, v in at.known.items() if isinstance(s, Symbol)} | loose
     groups = {
         name: [c.relation for c in group]
         for name, group in KKT(program.lagrangian).conditions.items()

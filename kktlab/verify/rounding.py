@@ -13,10 +13,10 @@ from math import inf, isfinite
 from kktlab.deadline import Deadline, OutOfTime
 from kktlab.model.expr import ONE, Expr, Symbol, add, as_expr
 from kktlab.model.intervals import Box, enclose
-from kktlab.model.lifting import NotAlgebraic
+from kktlab.model.lifting import NotAlgebraic, is_transcendental
 from kktlab.model.statement import Relation
 from kktlab.model.values import Undecided, Undefined
-from kktlab.solve.decide import Clause, impossible, is_transcendental, rational, witness
+from kktlab.solve.decide import Clause, impossible, rational, witness
 from kktlab.solve.examine import examine
 from kktlab.solve.point import Point
 from kktlab.solve.program import Program
@@ -90,7 +90,7 @@ class RoundingBox:
                 clauses += typed.bounds(factor * program.constraints[k].multiplier)
         clauses += [*program.conditions, *self.stated.bounds]
         at = witness(clauses, program.variables, self.deadline.share(0.4))
-        return at and examine(program, at)
+        return None if at is None else examine(program, at)
 
     def _kkt(self, weight: Expr) -> Iterator[Clause]:
         program = self.program

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from kktlab.deadline import Deadline
 from kktlab.derive.lagrangian import Lagrangian
 from kktlab.document import Inline, listing, say
+from kktlab.model.statement import Sense
 from kktlab.model.values import Undecided, Value, compare
 from kktlab.solve.case_table import objective_symbol
 from kktlab.solve.examine import examine, multipliers
@@ -76,7 +77,7 @@ def _is_optimal(point: Point, solution: Solution, deadline: Deadline) -> bool | 
 def _kind_if_reversed(point: Point) -> Kind:
     """Classify a point as a candidate for the opposite problem."""
     lagrangian = point.program.lagrangian
-    sense = "max" if point.program.direction > 0 else "min"
+    sense: Sense = "max" if point.program.direction > 0 else "min"
     opposite = Program(
         Lagrangian(replace(lagrangian.statement, sense=sense), lagrangian.convention)
     )
@@ -107,8 +108,8 @@ def _saddle(point: Point) -> Finding:
         )
         return Finding(Code.NOT_STATIONARY, words)
     words = say(
-        "Your point satisfies the KKT conditions, but it is a saddle: {} is higher at some feasible "
-        "points nearby and lower at others. Check the second-order conditions.",
+        "Your point satisfies the KKT conditions, but it is a saddle: {} is higher at some "
+        "feasible points nearby and lower at others. Check the second-order conditions.",
         f,
     )
     return Finding(Code.SADDLE, words)

@@ -5,19 +5,20 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
 
 from kktlab.deadline import Deadline
 from kktlab.derive.lagrangian import Lagrangian
 from kktlab.document import Inline, listing, say
 from kktlab.duality import dualise
-from kktlab.duality.derivation import Kind
+from kktlab.duality.derivation import Derivation, Kind
 from kktlab.model.arrays import Entry
 from kktlab.model.expr import Expr, Symbol
-from kktlab.model.statement import Constraint, Relation, Statement
+from kktlab.model.statement import Constraint, Relation, Sense, Statement
 from kktlab.model.values import compare
 from kktlab.solve import solve
 from kktlab.solve.phrases import shown
-from kktlab.solve.solution import Solution
+from kktlab.solve.solution import Solution, Status
 from kktlab.verify.notation import split
 from kktlab.verify.rounding import FAILURES
 from kktlab.verify.verdict import Code, Finding
@@ -47,60 +48,63 @@ _SUBJECT_TO = re.compile(
 
 def check_dual(lagrangian: Lagrangian, text: str, deadline: Deadline) -> Iterator[Finding]:
     derivation = dualise(lagrangian, [])
-    tidy = derivation.statement
     if derivation.kind is not Kind.LAGRANGE:
         yield Finding(Code.UNDECIDED, "kktlab has no formula for this dual to compare yours with.")
         return
-    # A student may keep the slack multipliers that kktlab tidies away.
-    forms = [tidy]
-    if derivation.function is not None and derivation.tidying:
-        names = [p.multiplier for p in derivation.lagrangian.priced if not p.implicit]
-        is_negated = (derivation.lagrangian.direction > 0) != (tidy.sense == "max")
-        g = -derivation.function if is_negated else derivation.function
-        forms.append(
-            replace(tidy, objective=g, constraints=derivation.domain, variables=tuple(names))
-        )
+    forms = list(_forms(derivation))
     sense, objective, constraints = _parts(checked_text(text))
     readings = transcripts(lagrangian, objective, constraints, forms[-1].variables)
-    primal = set(lagrangian.statement.variables) - set(tidy.variables)
+    primal = set(lagrangian.statement.variables) - set(forms[0].variables)
     if left := sorted(primal & readings[0].formula.symbols, key=str):
-        code = Code.UNDECIDED if "=" in re.sub("[<>]=", "", constraints) else Code.WRONG_TERM
+        # With equations that tie them to the multipliers, this may be Wolfe's dual.
+        is_tied = any(c.relation.symbols & primal for c in readings[0].relations)
         words = say(
             "Your dual still has {}. Optimise L over the primal variables to remove them.",
             listing(Symbol(x.name) for x in left),
         )
-        yield Finding(code, words)
+        yield Finding(Code.UNDECIDED if is_tied else Code.WRONG_TERM, words)
         return
-    is_reversed = sense not in (None, tidy.sense)
-    found = []
-    for ours in forms:
-        for theirs in readings:
-            for sign in (-1, 1) if is_reversed else (1,):  # max g is also min −g
-                signed = replace(theirs, formula=sign * theirs.formula)
-                renaming, cost = best_renaming(
-                    theirs.multipliers, ours.variables, partial(_cost, signed, ours)
-                )
-                found.append((cost, sign, signed, ours, renaming))
-    _, sign, theirs, ours, renaming = min(found, key=lambda item: item[0])
-    if is_reversed and sign > 0:
-        verb = "maximised" if tidy.sense == "max" else "minimised"
-        yield Finding(Code.WRONG_SENSE, say("This dual function is to be {}.", verb))
-    back = in_their_names(renaming, theirs.multipliers, ours.variables)
-    ours = replace(
-        ours.map(lambda expr: expr.replace(back)),
-        variables=tuple(s for m in ours.variables for s in back.get(m, m).symbols),
-    )
-    if sign < 0:
-        theirs = replace(theirs, formula=-theirs.formula)
-        ours = replace(
-            ours, objective=-ours.objective, sense="min" if ours.sense == "max" else "max"
-        )
+    is_reversed = sense not in (None, forms[0].sense)
+    if is_reversed:  # max g is also min −g
+        forms = [replace(f, sense=sense or f.sense, objective=-f.objective) for f in forms] + forms
+    theirs, ours = _nearest(readings, forms)
+    if is_reversed and ours.sense != sense:
+        verb = "maximised" if ours.sense == "max" else "minimised"
+        yield Finding(Code.WRONG_SENSE, say("The dual function is to be {}.", verb))
     yield from _Duals(lagrangian, theirs, ours, deadline).findings(is_function=sense is None)
 
 
-def _parts(text: str) -> tuple[str | None, str, str]:
+def _forms(derivation: Derivation) -> Iterator[Statement]:
+    """Yield the dual, and the dual with the slack multipliers that kktlab tidies away."""
+    yield (tidy := derivation.statement)
+    if (g := derivation.function) is not None and derivation.tidying:
+        names = tuple(p.multiplier for p in derivation.lagrangian.priced if not p.implicit)
+        is_negated = (derivation.lagrangian.direction > 0) != (tidy.sense == "max")
+        objective = -g if is_negated else g
+        yield replace(tidy, objective=objective, constraints=derivation.domain, variables=names)
+
+
+def _nearest(
+    readings: Sequence[Transcript], forms: Sequence[Statement]
+) -> tuple[Transcript, Statement]:
+    """Return the reading and the form that are most alike, the form in the student's names."""
+    found = []
+    for ours, theirs in product(forms, readings):
+        cost = partial(_cost, theirs, ours, list(map(Condition.of, ours.constraints)))
+        renaming, least = best_renaming(theirs.multipliers, ours.variables, cost)
+        found.append((least, theirs, ours, renaming))
+        if not least:
+            break
+    _, theirs, ours, renaming = min(found, key=lambda item: item[0])
+    back = in_their_names(renaming, theirs.multipliers, ours.variables)
+    variables = tuple(s for m in ours.variables for s in back.get(m, m).symbols)
+    return theirs, replace(ours.map(lambda expr: expr.replace(back)), variables=variables)
+
+
+def _parts(text: str) -> tuple[Sense | None, str, str]:
     """Return the sense, if one is given, the objective and the constraints."""
-    text, sense, below = _DECLARATION.sub("", text).strip(), None, ""
+    sense: Sense | None = None
+    text, below = _DECLARATION.sub("", text).strip(), ""
     if found := _SENSE.match(text):
         sense = "min" if found[1].lower() in ("min", "inf") else "max"
         below = found[2] if re.search(r"[<>≤≥=]|\\[gl]e", found[2] or "") else ""
@@ -110,14 +114,13 @@ def _parts(text: str) -> tuple[str | None, str, str]:
     return sense, objective, "\n".join(filter(str.strip, [below, *others, *rest]))
 
 
-def _cost(theirs: Transcript, ours: Statement, renaming: Renaming) -> float:
+def _cost(theirs: Transcript, ours: Statement, true: list[Condition], renaming: Renaming) -> float:
+    """Count what differs. The objective is the surest guide to which name is which."""
     renamed = theirs.map(lambda expr: expr.replace(substitution(renaming)))
-    given, true = (
-        list(map(Condition.of, group)) for group in (renamed.relations, ours.constraints)
-    )
+    given = list(map(Condition.of, renamed.relations))
     unmatched = len(theirs.multipliers) + len(ours.variables) - 2 * len(renaming)
     return (
-        2 * len(expanded(renamed.formula - ours.objective).terms)
+        10 * len(expanded(renamed.formula - ours.objective).terms)
         + sum(min((c.distance(d) for d in true), default=1) for c in given)
         + sum(min((c.distance(d) for c in given), default=1) for d in true)
         + 3 * unmatched
@@ -209,14 +212,14 @@ class _Duals:
         return say("The two differ at the feasible point {}.", where) if where else ""
 
     def _values_agree(self) -> tuple[bool | None, Inline]:
-        """Solve both duals at small sizes. If the values differ, no renaming can save the student's."""
+        """Solve both duals at small sizes: values that differ do so under any renaming."""
         agree = []
         for instance in instances(self.lagrangian.statement, self.names):
             a = self._solved(instance, self.theirs.formula, self.theirs.relations)
             b = self._solved(instance, self.ours.objective, self.ours.constraints)
             with suppress(*FAILURES):
                 if a and b and a.status.is_proved and b.status.is_proved:
-                    if compare(a.optimum, b.optimum):
+                    if _differ(a, b):
                         data = (
                             say("With {}, its", instance.described({})) if instance.data else "Its"
                         )
@@ -237,6 +240,12 @@ class _Duals:
             return None
         problem = Statement(self.ours.sense, formula, tuple(map(Constraint, rows)), variables)
         return solve(Lagrangian(problem, self.lagrangian.convention), self.deadline.share(0.1))
+
+
+def _differ(a: Solution, b: Solution) -> bool:
+    if {a.status, b.status} & {Status.INFEASIBLE, Status.UNBOUNDED}:
+        return a.status is not b.status
+    return compare(a.optimum, b.optimum) != 0
 
 
 def _is_sign(constraint: Constraint) -> bool:

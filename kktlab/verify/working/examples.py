@@ -5,9 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import cycle, islice, starmap
 from random import Random
-from typing import Any
-
-from flint import fmpq
 
 from kktlab.deadline import Deadline
 from kktlab.document import Inline, listing, say
@@ -21,11 +18,11 @@ from kktlab.model.lifting import degree
 from kktlab.model.statement import Constraint, Relation, Statement, Trait
 from kktlab.model.values import At, Value, approximate, compare, exact
 from kktlab.solve.decide import Clause, witness
+from kktlab.solve.parametric.region import opposite
 from kktlab.solve.phrases import equation
+from kktlab.verify.numbers import simple_number
 from kktlab.verify.rounding import FAILURES
-from kktlab.verify.working.forms import negation
 
-_SIMPLE = [fmpq(1), fmpq(2), fmpq(3), fmpq(4), fmpq(1, 2), fmpq(1, 3), fmpq(-1), fmpq(-2), fmpq(0)]
 _TRIES = 60
 _INSTANCES = 3
 
@@ -50,7 +47,7 @@ class Instance:
     def points(self, symbols: Sequence[Symbol]) -> Iterator[dict[Symbol, Value]]:
         """Yield simple values for some symbols; small whole numbers first."""
         for k in range(_TRIES):
-            yield {s: self.random.choice(_SIMPLE[: 3 + k // 4]) for s in symbols}
+            yield {s: simple_number(self.random, k // 4) for s in symbols}
 
     def described(self, values: Mapping[Symbol, Value]) -> Inline:
         data = [say("{} = {}", Symbol(p.name), value) for p, value in self.data.items()]
@@ -84,20 +81,24 @@ def _instances(holder: Statement, statement: Statement) -> Iterator[Instance]:
         data: dict[Symbol, Expr] = {n: as_expr(length) for n, length in lengths}
         for p in (p for p in statement.parameters if p not in sizes):
             shape = [round(approximate(size.replace(data))) for size in p.shape]
-            data[p] = _array(p, shape, lambda k=k: random.choice(_SIMPLE[: 4 + k // 2]), random)
+            data[p] = _array(p, shape, random, 1 + k // 2)
         with suppress(KKTLabError):
             substitute(holder, data)
             yield Instance(holder, data, random)
 
 
-def _array(symbol: Symbol, shape: list[int], number: Any, random: Random) -> Expr:
+def _array(symbol: Symbol, shape: list[int], random: Random, boldness: int) -> Expr:
     if not shape:
-        return as_expr(random.choice([-1, 1]) if Trait.SIGN in symbol.traits else number())
+        return as_expr(
+            random.choice([-1, 1])
+            if Trait.SIGN in symbol.traits
+            else simple_number(random, boldness)
+        )
     if len(shape) == 2 and Trait.SYMMETRIC in symbol.traits:
         n = shape[0]  # a diagonal this heavy makes the matrix positive definite
         rows = [[n + i if i == j else 1 for j in range(n)] for i in range(n)]
         return Array(tuple(Array(tuple(map(as_expr, row))) for row in rows))
-    return Array(tuple(_array(symbol, shape[1:], number, random) for _ in range(shape[0])))
+    return Array(tuple(_array(symbol, shape[1:], random, boldness) for _ in range(shape[0])))
 
 
 def differing(instance: Instance, theirs: Expr, ours: Expr) -> tuple[Inline, Value, Value] | None:
@@ -106,7 +107,7 @@ def differing(instance: Instance, theirs: Expr, ours: Expr) -> tuple[Inline, Val
     symbols = sorted(pair[0].symbols | pair[1].symbols, key=str)
     for values in instance.points(symbols):
         with suppress(*FAILURES):
-            a, b = map(at := At(values), pair)
+            a, b = map(At(values), pair)
             if compare(a, b):
                 return instance.described(values), a, b
     return None
@@ -128,7 +129,7 @@ def counterexample(
     for instance in instances(statement, multipliers):
         holding, failing = instance.rows(system), instance.rows([other])
         inside = [c for formula in defined for c in domain(instance.formula(formula))]
-        clauses = [*inside, *holding, tuple(map(negation, failing))]
+        clauses: list[Clause] = [*inside, *holding, tuple(map(opposite, failing))]
         try:
             at = witness(clauses, symbols_in(clauses), deadline.share(0.2))
         except FAILURES:

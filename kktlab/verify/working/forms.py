@@ -13,11 +13,12 @@ from kktlab.document import Inline, say
 from kktlab.errors import KKTLabError
 from kktlab.model.arrays import Range
 from kktlab.model.expansion import has_arrays
-from kktlab.model.expr import ONE, Expr, Symbol
+from kktlab.model.expr import ONE, ZERO, Expr, Symbol
 from kktlab.model.names import canonical
 from kktlab.model.normal import Form, normal
 from kktlab.model.statement import Constraint, Relation
-from kktlab.solve.decide import Clause, impossible
+from kktlab.solve.decide import impossible
+from kktlab.solve.parametric.region import Region, guarded, opposite
 from kktlab.verify.rounding import FAILURES
 
 Extent = tuple[tuple[Expr, Expr], ...]  # where each index starts and stops
@@ -83,20 +84,24 @@ def written(lagrangian: Lagrangian, form: Form, extent: Extent = ()) -> Expr:
 
 
 def follows(
-    lagrangian: Lagrangian, given: Sequence[Clause], relation: Relation, deadline: Deadline
+    lagrangian: Lagrangian, given: Sequence[Relation], relation: Relation, deadline: Deadline
 ) -> bool:
     """Say whether, in a problem without arrays, a relation is proved to follow from others."""
     statement = lagrangian.statement
-    if not has_arrays(statement):
-        with suppress(*FAILURES, KKTLabError):
-            assumed = [c.relation for c in statement.assumptions]
-            return impossible([*assumed, *given, negation(relation)], deadline.share(0.2))
+    if has_arrays(statement):
+        return False
+    assumed = [c.relation for c in statement.assumptions]
+    with suppress(*FAILURES, KKTLabError):
+        if impossible([*assumed, *given, opposite(relation)], deadline.share(0.2)):
+            return True
+    # Z3 does not know the laws of powers and logs. They may show it to be one of the equations.
+    with suppress(*FAILURES, KKTLabError):
+        stated = [*given, relation]
+        defined = [condition for condition in guarded(stated) if condition not in stated]
+        region = Region([*assumed, *defined], deadline.share(0.2))
+        zeros = [ZERO, *(sign * r.gap for r in given if r.op == "=" for sign in (1, -1))]
+        return relation.op == "=" and any(region.is_zero(relation.gap - zero) for zero in zeros)
     return False
-
-
-def negation(relation: Relation) -> Relation:
-    opposites = {"=": "!=", "!=": "=", "<=": ">", ">": "<=", ">=": "<", "<": ">="}
-    return Relation(relation.left, opposites[relation.op], relation.right)  # type: ignore[arg-type]
 
 
 # For each of the student's multipliers, which of the problem's it is, and with what sign.
@@ -110,7 +115,7 @@ def substitution(renaming: Renaming) -> dict[Symbol, Expr]:
 def in_their_names(
     renaming: Renaming, theirs: Sequence[Symbol], ours: Sequence[Symbol]
 ) -> dict[Symbol, Expr]:
-    """Return the renaming backwards. A name of ours that they use for something else gets a prime."""
+    """Return the renaming backwards. A name of ours that they use otherwise gets a prime."""
     primed = {m: Symbol(f"{m.name}'", m.sizes) for m in ours if m in theirs}
     return {**primed, **{m: sign * name for name, (m, sign) in renaming.items()}}
 

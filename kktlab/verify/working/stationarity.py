@@ -30,7 +30,8 @@ from kktlab.verify.working.transcript import Transcript, checked_text, transcrip
 _LABEL = re.compile(
     r"(?:(?:∂|d|\\partial ?)(?:L|ℒ) ?/ ?(?:∂|d|\\partial ?)\\?[\w{}]+"
     r"|\\frac\{\\partial [^{}]*(?:\{L\})?\}\{\\partial [^{}]*(?:\{\w*\})?\}"
-    r"|(?:∇|\\nabla)_?\{?\\?\w+\}? ?L|\bL_\{?\\?\w+\}?)\s*(?:= ?0 ?(?:=>|⇒|:|\\implies|\\Rightarrow)|[=:])"
+    r"|(?:∇|\\nabla)_?\{?\\?\w+\}? ?L|\bL_\{?\\?\w+\}?)"
+    r"\s*(?:= ?0 ?(?:=>|⇒|:|\\implies|\\Rightarrow)|[=:])"
 )
 
 
