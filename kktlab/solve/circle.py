@@ -1,7 +1,7 @@
 """Sines and cosines as the coordinates of a point on a circle, which makes a problem algebraic.
 
-Bounds on the angles are left out, so this relaxes the problem. An angle that keeps those bounds
-and reaches the relaxed optimum is optimal.
+Constraints on the angles themselves are kept only as arcs, so this relaxes the problem. An angle
+that satisfies them and reaches the relaxed optimum is optimal.
 """
 
 from collections.abc import Iterator
@@ -18,9 +18,9 @@ from kktlab.model.calculus import derivative, tidy
 from kktlab.model.expr import ONE, PI, ZERO, Call, Expr, Symbol, as_expr, call, split_coefficient
 from kktlab.model.identities import cosine_and_sine, rotated
 from kktlab.model.intervals import enclose
-from kktlab.model.lifting import NotAlgebraic
+from kktlab.model.lifting import NotAlgebraic, degree
 from kktlab.model.statement import Constraint, Relation, Statement
-from kktlab.model.values import Value, approximate, compare, sign
+from kktlab.model.values import At, Value, approximate, compare, sign
 from kktlab.solve.exactify import simplest
 from kktlab.solve.examine import examine
 from kktlab.solve.point import Point
@@ -135,13 +135,30 @@ def _lifted(statement: Statement, angles: list[_Angle]) -> tuple[Statement, bool
     if bare & lifted.objective.symbols:
         raise NotAlgebraic
     circles = [Constraint(Relation(a.cosine**2 + a.sine**2, "=", ONE)) for a in angles]
+    circles += [arc for angle in angles for arc in _arc(lifted, angle)]
     variables = (
         *(x for x in lifted.variables if x not in bare),
         *(u for a in angles for u in (a.cosine, a.sine)),
     )
-    return replace(lifted, constraints=(*kept, *circles), variables=variables), len(kept) == len(
-        lifted.constraints
-    )
+    is_whole = len(kept) == len(lifted.constraints)
+    return replace(lifted, constraints=(*kept, *circles), variables=variables), is_whole
+
+
+def _arc(statement: Statement, angle: _Angle) -> Iterator[Constraint]:
+    """Bounds a ≤ θ ≤ b, less than a turn apart, keep the point on one side of a chord."""
+    ends: dict[int, Expr] = {}
+    for h in (c.relation.standard for c in statement.constraints if c.relation.op != "="):
+        if h.symbols == {angle.x} and degree(h, h.symbols) == 1:
+            slope = derivative(h, angle.x)
+            if side := sign(At({})(slope) * angle.rate):
+                ends[side] = tidy(-angle.rate * h.replace({angle.x: ZERO}) / slope)
+    if len(ends) == 2 and 1e-9 < approximate(ends[1] - ends[-1]) < 2 * pi - 1e-9:
+        start, end = cosine_and_sine(ends[-1]), cosine_and_sine(ends[1])
+        if start and end:
+            dx, dy = as_expr(end[0] - start[0]), as_expr(end[1] - start[1])
+            yield Constraint(
+                Relation(dx * (angle.sine - start[1]), "<=", dy * (angle.cosine - start[0]))
+            )
 
 
 def _turns(program: Program, angle: _Angle) -> range | None:

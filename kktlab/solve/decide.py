@@ -41,14 +41,14 @@ def impossible(clauses: Sequence[Clause], deadline: Deadline) -> bool:
     >>> impossible([Relation(call("exp", x), "<", x)], Deadline.after(5))
     True
     """
-    opaque = dict.fromkeys(
-        n for side in _sides(clauses) for n in side.walk() if is_transcendental(n)
-    )
-    facts = [fact for node in opaque for fact in _facts(node)]
-    opaque |= dict.fromkeys(
-        n for side in _sides(facts) for n in side.walk() if is_transcendental(n)
-    )
-    return satisfy(_lifted([*clauses, *facts], list(opaque))[1], deadline) is None
+    opaque = _opaque(clauses)
+    for order in (
+        (1, 5) if any(isinstance(n, Call) and n.name in ("exp", "log") for n in opaque) else (1,)
+    ):
+        known = [*clauses, *(fact for node in opaque for fact in _facts(node, order))]
+        if satisfy(_lifted(known, _opaque(known))[1], deadline) is None:
+            return True
+    return False
 
 
 def however_small(clauses: Sequence[Clause], deadline: Deadline) -> bool:
@@ -61,22 +61,25 @@ def rational(x: float) -> Expr:
     return as_expr(fmpq(*x.as_integer_ratio()))
 
 
-def _facts(node: Expr) -> Iterator[Relation]:
+def _opaque(clauses: Sequence[Clause]) -> list[Expr]:
+    return list(
+        dict.fromkeys(n for side in _sides(clauses) for n in side.walk() if is_transcendental(n))
+    )
+
+
+def _facts(node: Expr, order: int) -> Iterator[Relation]:
     low, high = enclose(node, {})
     if isfinite(low):
         yield Relation(node, ">=", rational(low))
     if isfinite(high):
         yield Relation(node, "<=", rational(high))
     match node:
-        case Call((u,), "exp"):
-            yield Relation(node, ">")
-            for order in (1, 5):  # exp lies above its Taylor polynomials of odd order
-                yield Relation(node, ">=", _taylor(u, order))
-                yield Relation(node * _taylor(-u, order), "<=", ONE)
-        case Call((u,), "log"):
-            for order in (1, 3):
-                yield Relation(u, ">=", _taylor(node, order))
-                yield Relation(u * _taylor(-node, order), "<=", ONE)
+        case Call((u,), "exp" | "log" as name):
+            power, exponent = (node, u) if name == "exp" else (u, node)
+            yield Relation(power, ">")
+            for k in sorted({1, order}):  # exp lies above its Taylor polynomials of odd order
+                yield Relation(power, ">=", _taylor(exponent, k))
+                yield Relation(power * _taylor(-exponent, k), "<=", ONE)
         case Call((u,), "sin" | "cos"):
             yield Relation(call("sin", u) ** 2 + call("cos", u) ** 2 - 1, "=")
             yield Relation(call("sin", u) ** 2, "<=", u**2)

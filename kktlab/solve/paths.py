@@ -27,7 +27,7 @@ from kktlab.solve.program import Program
 _MOST_FOR_Z3 = 12  # variables
 _LONGEST_SHOWN = 1000  # characters
 _MOST_GUESSES = 20_000
-_TRIAL_TIMES = (1e2, 1e3, 1e4)
+_TRIAL_TIMES = (16.0, 512.0, 16384.0)
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,8 @@ def _holds_from(condition: Relation, t: Symbol, start: int, deadline: Deadline) 
         top = lifting.condition(condition).poly
         # With t = start + s, a polynomial whose coefficients in s all agree keeps its sign.
         shifted = top.compose(lifting.ring.gen(0) + start)
-        if {sign(c) for c in (top(fmpq(start)), *shifted.coeffs())} <= set(SIGNS[condition.op]):
+        signs = {sign(c) for c in (top(fmpq(start)), *shifted.coeffs())}
+        if signs <= set(SIGNS[condition.op]) and signs != {-1, 1}:
             return True
     if not At({t: fmpq(start)}).holds(Relation(tidy(condition.gap), condition.op)):
         return False
@@ -203,7 +204,7 @@ def guesses(program: Program, deadline: Deadline) -> Iterator[list[Expr]]:
                 good = (f[1] <= f[0]) & (f[2] <= f[1]) & (f[2] < f[0])
                 for relation, gap in zip(program.conditions, gaps, strict=True):
                     if relation.op not in ("=", "!="):
-                        good &= np.all(gap <= (0 if relation.is_strict else 1e-9), axis=0)
+                        good &= np.all(gap[1:] <= (0 if relation.is_strict else 1e-9), axis=0)
                 falls_on = f[1] - f[2] > 0.9 * (f[0] - f[1])
             order = np.flatnonzero(good)
             order = order[

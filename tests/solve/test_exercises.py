@@ -45,6 +45,8 @@ OPTIMA = [
     ("min x log x", -exp(-1), [(exp(-1),)]),
     ("max sin x + cos x s.t. 0 <= x <= 2pi", sqrt(2), [(pi / 4,)]),
     ("max 3 sin x + 4 cos x s.t. 0 <= x <= 3", 5, [(sp.acos(R(4, 5)),)]),
+    ("min 1/sin x + 8/cos x s.t. 0 < x < pi/2", 5 * sqrt(5), [(sp.atan(R(1, 2)),)]),
+    ("min sin x + cos x s.t. pi/6 <= x <= pi", -1, [(pi,)]),
     ("min y^2 + x/10^20 s.t. x^2 + y^2 = 1", -R(1, 10**20), [(-1, 0)]),
     ("min x^2 + y^2 s.t. x + sqrt(2) y = 3", 3, [(1, sqrt(2))]),
 ]
@@ -98,6 +100,8 @@ def test_a_periodic_family_is_not_called_complete():
         ("max x + y s.t. x^2 + y^2 < 2", "not_attained", 2),
         ("min x^2/x s.t. x >= 0", "not_attained", 0),
         ("min e^x", "not_attained", 0),
+        ("min log(1 + e^x)", "not_attained", 0),
+        ("min e^(xy) s.t. x + y = 1", "not_attained", 0),
         ("max x/sqrt(1 + x^2)", "not_attained", 1),
     ],
 )
@@ -195,3 +199,8 @@ def test_with_no_time_nothing_is_claimed_even_in_a_thread():
     thread.join()
     assert results[0].status == "unknown" and not results[0].complete
     assert "time ran out" in " ".join(str(results[0]).split())
+
+
+def test_a_path_starts_beyond_every_pole():
+    text = " ".join(str(solve("max x + 1/(x - 5) s.t. x >= 0")).split())
+    assert "x = t is feasible for t ≥ 10," in text
