@@ -122,7 +122,7 @@ def _feasible_points(smooth: Smooth, x: Array, deadline: Deadline) -> Iterator[P
     if not np.isfinite(jacobian).all():
         return
     fractions = [simplest(value, 1e-9) for value in x]
-    if all(c.q <= 1000 for c in fractions):
+    if all(c.q <= 1000 and abs(c.p) <= 10**7 for c in fractions):
         yield _checked(smooth, fractions, np.zeros(0, dtype=int))
     active = smooth.is_equality | (distances > -TOUCHING)
     rows = next(_working_sets(smooth, x, active & ~smooth.is_open, active * 1.0))

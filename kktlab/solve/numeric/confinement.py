@@ -1,21 +1,18 @@
 """Bounds for variables that propagation alone leaves unbounded."""
 
-from contextlib import suppress
-from math import ceil
+from itertools import product
 
 import numpy as np
 
-from kktlab.deadline import Deadline, OutOfTime
-from kktlab.model.expr import as_expr
-from kktlab.model.lifting import NotAlgebraic
-from kktlab.model.statement import Relation
-from kktlab.solve.decide import impossible
+from kktlab.deadline import Deadline
+from kktlab.model.expr import Number, Pow
 from kktlab.solve.numeric.arithmetic import Intervals
+from kktlab.solve.numeric.growth import FarAway
 from kktlab.solve.numeric.periods import periods
 from kktlab.solve.numeric.propagation import propagate
 from kktlab.solve.numeric.region import Region
 from kktlab.solve.numeric.relaxation import Relaxation
-from kktlab.solve.numeric.tape import Array
+from kktlab.solve.numeric.tape import Array, Curves, Tape
 
 
 def to_one_period(region: Region, box: Intervals, z: Array) -> list[int]:
@@ -49,18 +46,26 @@ def to_a_polytope(region: Region, box: Intervals, z: Array, deadline: Deadline) 
         is_fenced &= is_clear
 
 
-def by_decision(region: Region, box: Intervals, z: Array, deadline: Deadline) -> None:
-    """Ask Z3 whether the far points are ruled out, as they are where x⁴ outgrows 3x³."""
-    program, ceiling = region.program, box.high[region.height, 0]
-    level = [Relation(program.objective, "<=", as_expr(ceil(ceiling)))] if ceiling < np.inf else []
-    facts = [*program.conditions, *level]
-    size = ceil(max(1, *np.abs(np.nan_to_num(region.original(z)))))
-    with suppress(OutOfTime, NotAlgebraic):
-        for i, x in enumerate(program.variables):
-            for side, end in ((-1, box.low), (1, box.high)) if not region.is_logged[i] else ():
-                for far in (16 * size, 10**4 * size):
-                    if np.isinf(end[i, 0]) and impossible(
-                        [*facts, Relation(side * x, ">", as_expr(far))], deadline
-                    ):
-                        end[i, 0] = side * float(far) * 1.001
-                        propagate(region.tape, box, rounds=10)
+def by_growth(region: Region, box: Intervals, z: Array, deadline: Deadline) -> None:
+    """Bound the variables by the first of a few sizes beyond which nothing can lie."""
+    n = region.tape.n
+    plain, highest = np.ones(n, dtype=int), _highest_powers(region.tape)
+    for degrees, factor in product([plain, highest][: 1 + (highest > 1).any()], (16, 1e3, 1e8)):
+        if region.is_bounded(box)[0]:
+            return
+        is_unbounded = np.isinf(box.width[:n])
+        start = factor * max(1, *np.abs(np.nan_to_num(z[:n]) ** degrees)[is_unbounded[:, 0]])
+        if start < 1e30 and FarAway(region.tape, box, start, degrees).is_empty(deadline):
+            size = 1.01 * start ** (1 / degrees[:, None])
+            box[:n] = box[:n].meet(Intervals(-size, size)).where(is_unbounded, box[:n])
+            propagate(region.tape, box, rounds=10)
+
+
+def _highest_powers(tape: Tape) -> Array:
+    """Return the highest power, up to 6, to which each variable is raised by itself."""
+    degrees = np.ones(tape.size, dtype=int)
+    for layer in tape.layers:
+        match layer:
+            case Curves(_, operands, Pow((_, Number(n)))):
+                degrees[operands] = np.maximum(degrees[operands], min(int(n.floor()), 6))
+    return degrees[: tape.n]

@@ -70,8 +70,8 @@ def _planted(incumbents: Incumbents, deadline: Deadline) -> Tree:
     periodic = confinement.to_one_period(region, box, z)
     if incumbents.all and not periodic:
         confinement.to_a_polytope(region, box, z, deadline)
-    if not region.is_bounded(box)[0]:
-        confinement.by_decision(region, box, z, deadline.share(0.2))
+    with suppress(OutOfTime):
+        confinement.by_growth(region, box, z, deadline.share(0.3))
     return Tree(box, incumbents, periodic)
 
 
