@@ -1,6 +1,7 @@
 """Problem: the public face. Each method hands its work to one layer below."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
@@ -12,6 +13,7 @@ from kktlab.derive.lagrangian import Lagrangian
 from kktlab.derive.posing import posed
 from kktlab.document import Document, Explained
 from kktlab.document.explained import ILLUSTRATORS
+from kktlab.document.text import text_for
 from kktlab.errors import DataError, ShapeError
 from kktlab.language import from_objects, read, read_constraints, read_file, write
 from kktlab.model.expansion import substitute
@@ -206,9 +208,17 @@ class Problem(Explained):
         return sliders(self.statement, draw, ranges or {}, options)
 
     def document(self) -> Document:
-        return Document((posed(self.statement),))
+        if self.derivation:
+            return self.derivation.document()
+        return Document(posed(self.statement).blocks)
+
+    def __str__(self) -> str:
+        """Return the problem alone, even if it is a dual."""
+        return text_for(Document(posed(self.statement).blocks), sys.stdout)
 
     def as_data(self) -> dict[str, Any]:
+        if self.derivation:
+            return self.derivation.as_data()
         return {
             "sense": self.sense,
             "variables": list(map(str, self.variables)),
