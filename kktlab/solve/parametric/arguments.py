@@ -5,17 +5,18 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from kktlab.document import Inline, listing, say
-from kktlab.model.expr import INFINITY, Expr, add, terms
-from kktlab.model.statement import SIGNS, Relation
+from kktlab.model.calculus import tidy
+from kktlab.model.expr import INFINITY, Expr, Number, Pow, is_integer
+from kktlab.model.statement import SIGNS, Constraint, Relation
 from kktlab.solve.estimates import epigraph
 from kktlab.solve.parametric.candidates import Candidate, Cases, active_sets, stationarity
 from kktlab.solve.parametric.equations import Values
 from kktlab.solve.parametric.escape import escapes
 from kktlab.solve.parametric.numbers import likely_active_sets, without_parameters
 from kktlab.solve.parametric.pinning import pinned
-from kktlab.solve.parametric.readable import Writer
+from kktlab.solve.parametric.readable import Writer, balanced
 from kktlab.solve.parametric.region import UNSURE, Region
-from kktlab.solve.parametric.shape import Shape
+from kktlab.solve.parametric.shape import is_convex_problem
 from kktlab.solve.parametric.sufficiency import Sufficiency
 from kktlab.solve.phrases import located
 from kktlab.solve.program import Program
@@ -44,8 +45,7 @@ class Arguments:
         self, program: Program, region: Region, solve: Strategy, fixed: Values | None = None
     ) -> None:
         self.original, self.home, self.solve, self.fixed = program, region, solve, fixed or {}
-        statement = program.statement.map(lambda expr: expr.replace(self.fixed))
-        self.program = Program(replace(program.lagrangian, statement=statement))
+        self.program = _with_values(program, self.fixed) if self.fixed else program
         # With a variable in place of each kink the problem is smooth, and only ever relaxed.
         self.smooth = epigraph(self.program) if self.program.kinks else self.program
         self.cases = Cases(self.smooth, region)
@@ -85,17 +85,18 @@ class Arguments:
 
     def _by_likely_case(self, region: Region) -> Iterator[Claim]:
         for binding in likely_active_sets(self.smooth, region, self.solve):
-            for claim in self._kkt_points(binding, self.home):
+            for claim in self._kkt_points(self.cases.stationary(binding), self.home):
                 if not region.excludes(claim.region.cell_within(self.home)):
                     yield claim
                     return
 
     def _by_kkt(self, region: Region) -> Iterator[Claim]:
-        for binding in active_sets(self.smooth):
-            yield from self._kkt_points(binding, region)
+        # An arbitrary point of a flat stretch would bring conditions that mean nothing.
+        for samples in (False, True):
+            for candidates in map(self.cases.stationary, active_sets(self.smooth)):
+                yield from self._kkt_points([c for c in candidates if c.is_sample == samples], region)
 
-    def _kkt_points(self, binding: tuple[int, ...], region: Region) -> Iterator[Claim]:
-        candidates = self.cases.stationary(binding)
+    def _kkt_points(self, candidates: Sequence[Candidate], region: Region) -> Iterator[Claim]:
         for candidate in candidates:
             with suppress(*UNSURE):
                 if part := self._where_valid(candidate, region):
@@ -201,16 +202,25 @@ class Arguments:
         if not self.cases.unsolved:
             return "no argument applies"
         with suppress(*UNSURE):
-            space = self.cases.solver.region
-            write = Writer(space)
             slopes = stationarity(program, self.cases.unsolved[0])
-            equations = [
-                write.relation(Relation(add(*map(write, terms(slope))), "=")) for slope in slopes
-            ]
-            shape = Shape(frozenset(program.variables), {}, self.home)
-            sides = [u for c in program.constraints for u in ([c.h, -c.h] if c.is_equality else [c.h])]
+            equations = [balanced(Relation(tidy(slope), "=")) for slope in slopes]
             stuck = say("no formula was found for a solution of {}", listing(equations, last=" and "))
-            if all(map(shape.is_convex, [program.objective, *sides])):
+            if is_convex_problem(program, self.home):
                 return say("{}; but the problem is convex, so any KKT point is optimal", stuck)
             return stuck
         return "no formula was found for a solution of the KKT conditions"
+
+
+def _with_values(program: Program, values: Values) -> Program:
+    """Put in values for parameters. The base of xᵃ keeps its sign even where a is whole."""
+    statement = program.statement.map(lambda expr: expr.replace(values))
+    constraints = list(statement.constraints)
+    for node in sorted(program.nodes, key=str):
+        if isinstance(node, Pow) and node.exponent.symbols:
+            base, n = (u.replace(values) for u in node.operands)
+            if isinstance(n, Number) and is_integer(n):
+                bound = Relation(base, ">=" if n.value > 0 else ">")
+                if all(c.relation != bound for c in constraints):
+                    constraints.append(Constraint(bound))
+    statement = replace(statement, constraints=tuple(constraints))
+    return Program(replace(program.lagrangian, statement=statement))

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from itertools import chain, combinations, product
 
 from kktlab.model.expr import ONE, ZERO, Expr, Symbol, add, split_coefficient
+from kktlab.model.functions import own_domain
 from kktlab.model.lifting import NotAlgebraic
 from kktlab.model.statement import Relation
 from kktlab.model.values import Undefined
 from kktlab.solve.parametric.equations import Solver, Values
-from kktlab.solve.parametric.region import Region, defined
+from kktlab.solve.parametric.region import Region, defined, has_symbolic_exponent
 from kktlab.solve.program import Program
 
 
@@ -22,6 +23,7 @@ class Candidate:
     values: Values
     binding: tuple[int, ...]
     is_stationary: bool = True  # False for a corner, which was found without multipliers
+    is_sample: bool = False  # the equations left a variable free, and a value was picked
 
     def __call__(self, expr: Expr) -> Expr:
         return expr.replace(self.values)
@@ -34,7 +36,9 @@ class Candidate:
     def feasibility(self) -> list[Relation]:
         """That the point is defined, and satisfies every constraint."""
         exists = [defined(self(x)) for x in self.program.variables]
-        typed = [c.map(self) for c in self.program.conditions]
+        # `Region.where` has its own, plainer, condition for a power with a symbolic exponent.
+        awkward = {own_domain(u)[-1] for u in self.program.nodes if has_symbolic_exponent(u) and own_domain(u)}
+        typed = [c.map(self) for c in self.program.conditions if c not in awkward]
         return [*exists, *typed, defined(self(self.program.objective))]
 
     @property
@@ -95,7 +99,8 @@ class Cases:
                 for solution in chain.from_iterable(map(self.solver.solutions, systems)):
                     idle = {m: ZERO for m in self.multipliers if m not in solution}
                     for values in self.filled(solution, (ZERO, ONE), idle):
-                        candidate = Candidate(self.program, values, binding, stationary)
+                        is_sample = not solution.keys() >= set(self.program.variables)
+                        candidate = Candidate(self.program, values, binding, stationary, is_sample)
                         found[frozenset(values.items())] = candidate
             if stationary and self.solver.failures > failures:
                 self.unsolved.append(binding)

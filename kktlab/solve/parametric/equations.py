@@ -124,7 +124,7 @@ class Solver:
             if count == 1:
                 return 1, size
             if view.kernel in self.first:
-                return 2, divides, count, size
+                return 2, divides, bool(view.coefficients[1].symbols), count, size
             if size == 2 or self._is_linear(view.equation):
                 return 3 if size == 2 else 4, divides, count, size
             return 5, 0, divides, count, size

@@ -10,7 +10,8 @@ from itertools import combinations
 
 from kktlab.deadline import Deadline, OutOfTime
 from kktlab.document import Inline, listing, say
-from kktlab.model.expr import Expr
+from kktlab.model.expr import ZERO, Expr
+from kktlab.model.intervals import Interval, implied_box
 from kktlab.model.statement import Relation
 from kktlab.solve.parametric.arguments import Claim
 from kktlab.solve.parametric.candidates import Candidate
@@ -28,11 +29,11 @@ _ORDER = [Status.OPTIMAL, Status.NOT_ATTAINED, Status.UNBOUNDED, Status.INFEASIB
 
 @dataclass(frozen=True)
 class _Group:
-    """Claims that the first one's formulas serve, or at a tie, claims with different points."""
+    """An answer, the claims that it serves, and where. A tie has no claims of its own."""
 
+    answer: Regime
     claims: list[Claim]
     cells: list[Cell]
-    is_tie: bool = False
 
 
 class Merger:
@@ -45,18 +46,22 @@ class Merger:
     def regimes(self, claims: Sequence[Claim]) -> list[Regime]:
         groups: list[_Group] = []
         for claim in sorted(claims, key=lambda c: (_ORDER.index(c.status), self._equations(c))):
-            if home := next((g for g in groups if self._serves(g.claims[0], claim)), None):
+            if home := next((g for g in groups if self._serves(g.answer, claim)), None):
                 home.claims.append(claim)
                 home.cells.append(self._cell(claim))
             else:
-                groups.append(_Group([claim], [self._cell(claim)]))
+                groups.append(_Group(self._answer(claim), [claim], [self._cell(claim)]))
         if len(groups) == 1:
             return [self._regime(replace(groups[0], cells=[()]))]
         with suppress(*_SKIPPED):
             groups = [replace(g, cells=self.tidying.simplest(g.cells)) for g in groups]
             groups = self._apart([*self._ties(groups), *groups])
-        groups.sort(key=lambda g: (_ORDER.index(g.claims[0].status), g.is_tie))
-        return list(map(self._regime, groups))
+        groups.sort(key=lambda g: (_ORDER.index(g.answer.status), not g.claims))
+        regimes = list(map(self._regime, groups))
+        letters = {s for r in regimes for cell in r.cells for c in cell for s in c.symbols}
+        if len(letters) == 1 and len(regimes) > 2:  # they lie along a line, so list them in order
+            regimes.sort(key=lambda r: implied_box(r.cells[0], thorough=True).get(*letters, Interval()))
+        return regimes
 
     def _cell(self, claim: Claim) -> Cell:
         return claim.region.cell_within(self.whole)
@@ -64,50 +69,72 @@ class Merger:
     def _equations(self, claim: Claim) -> int:
         return sum(r.op == "=" for r in self._cell(claim))
 
-    def _serves(self, first: Claim, other: Claim) -> bool:
-        """Say whether one claim's formulas give the other's answer, where the other holds."""
-        if first.status is not other.status:
-            return False
-        if first.status is Status.UNKNOWN:
-            return str(first.reason) == str(other.reason)
-        if first.status in (Status.UNBOUNDED, Status.INFEASIBLE):
-            return True
-        these, those = self._formulas(first), self._formulas(other)
-        with suppress(*_SKIPPED):
-            region = self.tidying.region(self._cell(other))
-            fixed = pinned(region)
-            pairs = [(a.replace(fixed), b.replace(fixed)) for a, b in zip(these, those, strict=False)]
-            return (
-                len(these) == len(those)
-                and all(region.is_zero(a - b) for a, b in pairs)
-                and all(region.implies(defined(a)) for a, _ in pairs)
-            )
-        return False
+    def _answer(self, claim: Claim) -> Regime:
+        """Return a claim with its formulas rewritten, by identities that hold in its region."""
+        region = self.writing.region(self._cell(claim))
+        writer = Writer(region)
 
-    def _formulas(self, claim: Claim) -> list[Expr]:
-        assert claim.optimum
-        points = [point(x) for point in claim.optimizers for x in self.program.variables]
-        prices = [u for point in claim.optimizers for u in self._prices(point) or ()]
-        return [*points, *prices, claim.optimum]
+        def write(expr: Expr) -> Expr:
+            with suppress(*_SKIPPED):
+                return writer(expr)
+            return expr
+
+        program, value, points = self.program, claim.optimum, []
+        if value and claim.status in (Status.OPTIMAL, Status.NOT_ATTAINED):
+            value = write(value)
+            for point in claim.optimizers:
+                binding = {k for k in point.binding if k < len(program.constraints)}
+                with suppress(*_SKIPPED):
+                    sides = enumerate(program.constraints)
+                    binding |= {k for k, c in sides if region.is_zero(point(c.h))}
+                place = [write(point(x)) for x in program.variables]
+                prices = self._prices(point)
+                prices = prices and tuple(map(write, prices))
+                points.append(GeneralPoint.of(program, place, value, (*sorted(binding),), prices))
+        return Regime((), claim.status, value, tuple(points), claim.reason)
 
     def _prices(self, point: Candidate) -> tuple[Expr, ...] | None:
         return point.prices[: len(self.program.constraints)] if point.is_stationary else None
 
+    def _serves(self, answer: Regime, claim: Claim) -> bool:
+        """Say whether an answer, as it is written, is also right where a claim holds."""
+        if answer.status is not claim.status or len(answer.points) != len(claim.optimizers):
+            return False
+        if not (answer.optimum and claim.optimum):
+            return str(answer.reason) == str(claim.reason)
+        if claim.status in (Status.UNBOUNDED, Status.INFEASIBLE):
+            return True
+        pairs = [(answer.optimum, claim.optimum)]
+        for point, other in zip(answer.points, claim.optimizers, strict=True):
+            prices = self._prices(other)
+            if (prices is None) != (point.prices is None):
+                return False
+            pairs[:0] = zip(point.coordinates, map(other, self.program.variables), strict=True)
+            pairs += zip(point.prices or (), prices or (), strict=True)
+            pairs += [(other(self.program.constraints[k].h), ZERO) for k in point.binding]
+        with suppress(*_SKIPPED):
+            region = self.tidying.region(self._cell(claim))
+            fixed = pinned(region)
+            return all(region.is_zero((a - b).replace(fixed)) for a, b in pairs) and all(
+                region.implies(defined(a.replace(fixed))) for a, _ in pairs
+            )
+        return False
+
     def _ties(self, groups: list[_Group]) -> Iterator[_Group]:
         """Yield the places where two regimes meet with different optimisers."""
-        for a, b in combinations([g for g in groups if g.claims[0].optimizers], 2):
-            claims = [a.claims[0], b.claims[0]]
+        for a, b in combinations([g for g in groups if g.answer.points], 2):
             meetings = (combined((*c, *d)) for c in a.cells for d in b.cells)
-            if shared := [c for c in meetings if c is not None and self._differ(claims, c)]:
-                yield _Group(claims, self.tidying.simplest(shared), is_tie=True)
+            if shared := [c for c in meetings if c and self._differ(a.answer, b.answer, c)]:
+                both = replace(a.answer, points=(*a.answer.points, *b.answer.points))
+                yield _Group(both, [], self.tidying.simplest(shared))
 
-    def _differ(self, claims: list[Claim], cell: Cell) -> bool:
+    def _differ(self, a: Regime, b: Regime, cell: Cell) -> bool:
         if self.tidying.whole.excludes(cell):
             return False
         region = self.tidying.region(cell)
-        a, b = (claim.optimizers[0] for claim in claims)
         fixed = pinned(region)
-        return any(0 not in region.signs((a(x) - b(x)).replace(fixed)) for x in self.program.variables)
+        pairs = zip(a.points[0].coordinates, b.points[0].coordinates, strict=True)
+        return any(0 not in region.signs((u - v).replace(fixed)) for u, v in pairs)
 
     def _apart(self, groups: list[_Group]) -> list[_Group]:
         """Give each shared boundary to the first group that has it."""
@@ -118,40 +145,22 @@ class Merger:
         return kept
 
     def _regime(self, group: _Group) -> Regime:
-        first = group.claims[0]
-        shown = group.claims if group.is_tie else [first]
-        points = tuple(self._point(claim, p) for claim in shown for p in claim.optimizers)
-        optimum = first.optimum
-        if optimum and first.status in (Status.OPTIMAL, Status.NOT_ATTAINED):
-            optimum = points[0].objective if points else self._written(first, [optimum])[0]
         cells = tuple(map(self._readable, group.cells))
-        return Regime(cells, first.status, optimum, points, self._reason(group), self._has_all(group))
-
-    def _written(self, claim: Claim, exprs: Sequence[Expr]) -> list[Expr]:
-        with suppress(*_SKIPPED):
-            return list(map(Writer(self.writing.region(self._cell(claim))), exprs))
-        return list(exprs)
+        reason, are_all = self._reason(group), self._has_all(group)
+        return replace(group.answer, cells=cells, reason=reason, all_optimizers=are_all)
 
     def _readable(self, cell: Cell) -> Cell:
         with suppress(*_SKIPPED):
             write = Writer(self.writing.whole.given([], self.program.statement.parameters))
-            return tuple(map(write.relation, cell))
+            return tuple(write.relation(r) for c in cell for r in self.writing.spelt_out(c))
         return cell
-
-    def _point(self, claim: Claim, point: Candidate) -> GeneralPoint:
-        assert claim.optimum
-        program, prices = self.program, self._prices(point)
-        value, *coordinates = self._written(claim, [claim.optimum, *map(point, program.variables)])
-        binding = tuple(k for k in point.binding if k < len(program.constraints))
-        prices = prices and tuple(self._written(claim, prices))
-        return GeneralPoint.of(program, coordinates, value, binding, prices)
 
     def _reason(self, group: _Group) -> Inline:
         alike: dict[str, list[Claim]] = {}
         for claim in group.claims:
             alike.setdefault(str(claim.reason), []).append(claim)
-        if len(alike) == 1 or group.is_tie:
-            return group.claims[0].reason
+        if len(alike) <= 1:
+            return group.answer.reason
         parts = []
         for claims in alike.values():
             cells = list(map(self._cell, claims))
@@ -161,9 +170,8 @@ class Merger:
         return listing(parts, "; ")
 
     def _has_all(self, group: _Group) -> bool:
-        first = group.claims[0]
-        if len(first.optimizers) != 1 or group.is_tie:
-            return first.status.is_proved and not first.optimizers
+        if len(group.answer.points) != 1:
+            return group.answer.status.is_proved and not group.answer.points
         with suppress(*_SKIPPED):
             return all(self._is_unique(c, cell) for c in group.claims for cell in group.cells)
         return False
@@ -173,8 +181,8 @@ class Merger:
         if both and self.tidying.whole.excludes(both):
             return True
         region = self.tidying.region(both)
-        if claim.proof:
-            return claim.proof.is_unique(region)
+        if claim.proof and claim.proof.is_unique(region):
+            return True
         (point,), program = claim.optimizers, self.program
         as_good = Relation(program.objective, "<=", region.simplify(point(program.objective)))
         elsewhere = tuple(Relation(x, "!=", point(x)) for x in program.variables)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from typing import TypeGuard
 
 from flint import fmpq
 
@@ -26,9 +27,11 @@ from kktlab.model.values import Undecided, Undefined, sign
 from kktlab.solve.decide import Clause
 from kktlab.solve.parametric.normal_form import ANY, POSITIVE, Product, Signs, negated
 from kktlab.solve.parametric.regime import Cell
-from kktlab.solve.parametric.relaxation import contradictory
+from kktlab.solve.parametric.relaxation import contradictory, linked
 from kktlab.solve.parametric.same_sign import with_same_sign
+from kktlab.solve.parametric.samples import Samples
 from kktlab.solve.parametric.sums import Algebra
+from kktlab.solve.program import Program
 
 UNSURE = (NotAlgebraic, Undecided, Undefined, LimitError)  # the ways in which a step declines
 _SECONDS_FOR_A_SIGN = 0.5
@@ -48,6 +51,10 @@ def defined(expr: Expr) -> Relation:
     return Relation(expr, "=", expr)
 
 
+def has_symbolic_exponent(node: Expr) -> TypeGuard[Pow]:
+    return isinstance(node, Pow) and not isinstance(node.exponent, Number)
+
+
 def guarded(relations: Iterable[Relation], region: "Region | None" = None) -> Iterator[Relation]:
     """Yield the relations, each after conditions under which it is defined.
 
@@ -60,7 +67,7 @@ def guarded(relations: Iterable[Relation], region: "Region | None" = None) -> It
             seen.add(node)
             for child in node.children:
                 yield from guards(child)
-            if isinstance(node, Pow) and not isinstance(node.exponent, Number):
+            if has_symbolic_exponent(node):
                 is_zero = region is not None and region.is_zero(node.base)
                 yield Relation(node.exponent if is_zero else node.base, ">")
             else:
@@ -97,7 +104,8 @@ class Region(Algebra):
         self.doubts: list[Expr] = parent.doubts if parent else []
         self._bounds: dict[Expr, Signs] = parent._bounds | parent._signs if parent else {}
         self._signs: dict[Expr, Signs] = {}
-        self._answers: dict[frozenset[Clause], bool] = {}
+        self._samples: Samples = parent._samples if parent else Samples(self.relations)
+        self._answers: dict[frozenset[Clause], bool] = parent._answers if parent else {}
         for relation in self.relations[len(parent.relations) if parent else 0 :]:
             self._note(relation.gap, frozenset(SIGNS[relation.op]))
 
@@ -138,10 +146,13 @@ class Region(Algebra):
         return signs & self._evident_signs(base) if isinstance(base, Add) else signs
 
     def _decided_signs(self, base: Expr, signs: Signs) -> Signs:
+        below, above = Relation(base, "<"), Relation(base, ">")
+        if self._is_seen([below]) and self._is_seen([above]):
+            return signs
         if (plainer := with_same_sign(base, self)) is not None:
             return self.signs(plainer)
-        tests = {s: Relation(base, OPERATORS[frozenset([s])]) for s in sorted(signs)}
-        return frozenset(s for s, test in tests.items() if not self.excludes([test]))
+        tests = {-1: below, 0: Relation(base, "="), 1: above}
+        return frozenset(side for side in signs if not self.excludes([tests[side]]))
 
     def _evident_signs(self, base: Expr) -> Signs:
         if not base.symbols:
@@ -175,15 +186,20 @@ class Region(Algebra):
 
     def excludes(self, clauses: Sequence[Clause], seconds: float = _SECONDS_FOR_A_SIGN) -> bool:
         """Say whether it is proved that the clauses are nowhere all defined and true."""
-        key = frozenset(clauses)
+        if self._is_seen(clauses):
+            return False
+        key = frozenset(clauses := [*linked(self.relations, clauses), *clauses])
         if key not in self._answers:
             try:
-                answer = contradictory(clauses, self.relations, self.deadline.within(seconds))
+                answer = contradictory(clauses, self.deadline.within(seconds))
             except (OutOfTime, NotAlgebraic):
                 self.deadline.check()
                 answer = False
             self._answers[key] = answer
         return self._answers[key]
+
+    def _is_seen(self, clauses: Sequence[Clause]) -> bool:
+        return bool(self._samples.satisfying([*linked(self.relations, clauses), *clauses]).any())
 
     def implies(self, relation: Relation) -> bool:
         """Say whether the relation is proved to be defined and true throughout."""
@@ -266,3 +282,7 @@ class Region(Algebra):
 
     def is_positive(self, expr: Expr) -> bool:
         return self.signs(expr) == POSITIVE
+
+
+def declared_range(program: Program, deadline: Deadline) -> Region:
+    return Region([c.relation for c in program.statement.assumptions], deadline)

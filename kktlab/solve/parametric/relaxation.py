@@ -11,8 +11,8 @@ from kktlab.solve.decide import Clause, impossible
 _HIGHEST_ROOT = 4
 
 
-def contradictory(clauses: Sequence[Clause], given: Sequence[Relation], deadline: Deadline) -> bool:
-    """Say whether the clauses are proved never to hold along with the given relations."""
+def contradictory(clauses: Sequence[Clause], deadline: Deadline) -> bool:
+    """Say whether the clauses are proved never to hold together."""
     names: dict[Expr, Symbol] = {}
     calls: dict[Call, None] = {}
 
@@ -28,20 +28,20 @@ def contradictory(clauses: Sequence[Clause], given: Sequence[Relation], deadline
 
     found: list[Clause] = [
         tuple(r.map(relaxed) for r in c) if isinstance(c, tuple) else c.map(relaxed)
-        for c in (*_relevant(given, clauses), *clauses)
+        for c in clauses
     ]
     for node, name in names.items():
         found += _facts_of_power(name, *node.children)
     return impossible([*found, *_monotonicity(list(calls))], deadline)
 
 
-def _relevant(given: Sequence[Relation], clauses: Sequence[Clause]) -> list[Relation]:
+def linked(given: Sequence[Relation], clauses: Sequence[Clause]) -> list[Relation]:
     """Return the relations that are linked to the clauses by shared symbols."""
     symbols = {s for c in clauses for r in (c if isinstance(c, tuple) else (c,)) for s in r.symbols}
     while True:
-        linked = [r for r in given if not symbols.isdisjoint(r.symbols)]
-        if symbols >= (reached := {s for r in linked for s in r.symbols}):
-            return linked
+        found = [r for r in given if not symbols.isdisjoint(r.symbols)]
+        if symbols >= (reached := {s for r in found for s in r.symbols}):
+            return found
         symbols |= reached
 
 

@@ -7,12 +7,13 @@ from typing import Any
 from kktlab.deadline import Deadline, OutOfTime
 from kktlab.derive.kkt import KKT
 from kktlab.document import Block, Document, Inline, Section, Sentence, Step, Table, listing, say
-from kktlab.model.expr import ZERO, Expr
+from kktlab.model.expr import Pow
 from kktlab.model.statement import Relation
 from kktlab.solve.case_table import priced
 from kktlab.solve.parametric.readable import Writer
 from kktlab.solve.parametric.regime import GeneralPoint, Regime, in_words
-from kktlab.solve.parametric.region import UNSURE, Region
+from kktlab.solve.parametric.region import UNSURE, Region, declared_range
+from kktlab.solve.parametric.shape import is_convex_problem
 from kktlab.solve.parametric.solution import ParametricSolution
 from kktlab.solve.phrases import number_data
 from kktlab.solve.program import Program
@@ -49,6 +50,20 @@ def answer(solution: ParametricSolution) -> Iterator[Sentence]:
         yield say("Undecided: {}.", first.reason)
     else:
         yield say("For all the given parameters {}: {}.", _outcome(program, first), first.reason)
+    if bases := _assumed_non_negative(program):
+        yield say("As an exponent has a letter in it, this takes {}.", listing(bases, last=" and "))
+
+
+def _assumed_non_negative(program: Program) -> list[Relation]:
+    """Return the bases that could be negative if their exponents turned out to be whole."""
+    powers = [u for u in program.nodes if isinstance(u, Pow) and u.exponent.symbols]
+    found = {Relation(u.base, ">="): u.exponent for u in sorted(powers, key=str)}
+    typed = [c.relation for c in program.statement.constraints if program.degree(c.relation.gap) <= 1]
+    with suppress(OutOfTime, *UNSURE):
+        whole = declared_range(program, Deadline.after(_SECONDS_FOR_WORKING)).given(typed)
+        fractional = {r for r, n in found.items() if whole.is_positive(n * (1 - n))}
+        return [r for r in found if r not in fractional and not whole.implies(r)]
+    return list(found)
 
 
 def _outcome(program: Program, regime: Regime) -> Inline:
@@ -71,12 +86,22 @@ def _places(regime: Regime) -> Inline:
         pairs = zip(point.program.variables, point.coordinates, strict=True)
         return listing(Relation(x, "=", u) for x, u in pairs)
 
-    return listing(map(place, regime.points), " and at ")
+    places = listing(map(place, regime.points), " and at ")
+    if len(regime.points) > 1 and _is_convex_throughout(regime):
+        return say("{}, and at every point between", places)
+    return places
+
+
+def _is_convex_throughout(regime: Regime) -> bool:
+    program = regime.points[0].program
+    with suppress(OutOfTime, *UNSURE):
+        whole = declared_range(program, Deadline.after(_SECONDS_FOR_WORKING))
+        return all(is_convex_problem(program, whole.given(cell)) for cell in regime.cells)
+    return False
 
 
 def _working(solution: ParametricSolution) -> Iterator[Block]:
-    assumptions = [c.relation for c in solution.program.statement.assumptions]
-    whole = Region(assumptions, Deadline.after(_SECONDS_FOR_WORKING))
+    whole = declared_range(solution.program, Deadline.after(_SECONDS_FOR_WORKING))
     if len(solution.regimes) == 1:
         (only,) = solution.regimes
         if rows := [*_case(only), *_others(only)]:

@@ -15,12 +15,13 @@ from kktlab.errors import DataError
 from kktlab.model.calculus import derivative, tidy
 from kktlab.model.expr import ZERO, Expr, Symbol
 from kktlab.model.names import ByName
+from kktlab.model.statement import Relation
 from kktlab.model.symbolic import to_sympy
 from kktlab.solve.case_table import objective_symbol
 from kktlab.solve.parametric.normal_form import Signs
 from kktlab.solve.parametric.readable import Writer
 from kktlab.solve.parametric.regime import Regime, in_words, piecewise
-from kktlab.solve.parametric.region import OPERATORS, UNSURE, Region, defined
+from kktlab.solve.parametric.region import OPERATORS, UNSURE, Region, declared_range
 from kktlab.solve.program import Program
 
 if TYPE_CHECKING:
@@ -54,8 +55,6 @@ class Effect:
     def with_sign(self) -> Inline:
         if self.sign in (None, "=") or not self.derivative.symbols:
             return self.derivative
-        from kktlab.model.statement import Relation
-
         return Relation(self.derivative, OPERATORS[self.signs])
 
 
@@ -70,7 +69,7 @@ class Sensitivity(Explained):
 
     @classmethod
     def of(cls, program: Program, regimes: Sequence[Regime], deadline: Deadline) -> "Sensitivity":
-        whole = Region([c.relation for c in program.statement.assumptions], deadline)
+        whole = declared_range(program, deadline)
         effects: list[Effect] = []
         try:
             for regime in regimes:

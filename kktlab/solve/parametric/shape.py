@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from kktlab.derive.convexity import AFFINE, CONCAVE, CONVEX, UNKNOWN, Convexity, Curvature
 from kktlab.model.calculus import derivative
-from kktlab.model.expr import ONE, ZERO, Add, Call, Expr, Pow, Symbol, add, is_integer, terms
+from kktlab.model.expr import ONE, ZERO, Add, Call, E, Expr, Pow, Symbol, add, factors, is_integer, mul, terms
 from kktlab.model.functions import domain
 from kktlab.solve.parametric.normal_form import POSITIVE, Product
 from kktlab.solve.parametric.region import Region
+from kktlab.solve.program import Program
 
 _MOST_VARIABLES_IN_A_HESSIAN = 3
 
@@ -28,6 +29,18 @@ class Shape(Convexity):
         varying = {b: n for b, n in form.powers.items() if self.varies(b) or self.varies(n)}
         constant = {b: n for b, n in form.powers.items() if b not in varying}
         return Product(form.coefficient, constant).expr, varying
+
+    def split_as_written(self, expr: Expr) -> tuple[Expr, dict[Expr, Expr]]:
+        """As `split`, but a product or power is taken as it stands, with its brackets closed."""
+        if isinstance(expr, Add):
+            scale, powers = self.split(expr)
+            return (scale, powers) if len(powers) > 1 else (ONE, {expr: ONE})
+        powers = {}
+        for u in filter(self.varies, factors(expr)):
+            base, n = u.operands if isinstance(u, Pow) else (u, ONE)
+            base, n = (E, u.operands[0]) if isinstance(u, Call) and u.name == "exp" else (base, n)
+            powers[base] = powers.get(base, ZERO) + n
+        return mul(*(u for u in factors(expr) if not self.varies(u))), powers
 
     def is_convex_somehow(self, expr: Expr) -> bool:
         return self.is_convex(expr) or self._has_semidefinite_hessian(expr)
@@ -103,6 +116,15 @@ class Shape(Convexity):
         return all(map(self.region.implies, dict.fromkeys(smooth))) and is_semidefinite(
             rows, self.region
         )
+
+
+def is_convex_problem(program: Program, region: Region) -> bool:
+    """Say whether F and the feasible set are proved convex, as written."""
+    relations = [c.relation for c in program.statement.constraints]
+    sides = [u for r in relations for u in ([r.gap, -r.gap] if r.op == "=" else [r.standard])]
+    shape = Shape(frozenset(program.variables), {}, region)
+    has_holes = any(c.op == "!=" and shape.varies(c.gap) for c in program.domain)
+    return not has_holes and all(map(shape.is_convex, [program.objective, *sides]))
 
 
 def has_kink(expr: Expr) -> bool:

@@ -10,7 +10,7 @@ from kktlab.model.values import At
 from kktlab.solve.parametric.exploration import explore
 from kktlab.solve.parametric.merging import Merger
 from kktlab.solve.parametric.regime import GeneralPoint, Regime
-from kktlab.solve.parametric.region import Region
+from kktlab.solve.parametric.region import declared_range
 from kktlab.solve.parametric.solution import ParametricSolution
 from kktlab.solve.point import Point
 from kktlab.solve.program import Program
@@ -24,7 +24,7 @@ def by_regimes(program: Program, deadline: Deadline, solve: Strategy) -> Paramet
 
 
 def _regimes(program: Program, deadline: Deadline, solve: Strategy) -> list[Regime]:
-    whole = Region([c.relation for c in program.statement.assumptions], deadline.share(0.7))
+    whole = declared_range(program, deadline.share(0.7))
     if whole.is_empty():
         raise DataError(
             f"No values of the parameters satisfy {listing(whole.relations, last=' and ')}. "

@@ -46,30 +46,34 @@ class Sufficiency:
         pairs = zip(self.program.constraints, candidate.prices, strict=True)
         self.priced = [(c, price) for c, price in pairs if not region.is_zero(price)]
         self._positive: dict[Expr, bool] = {}
-        self.has_convex_optima = True  # in the coordinates that the argument used
+        # On the way from one optimiser to another, these hold still: see `is_unique`.
+        self.keeps_linear_equalities = self.keeps_priced_constraints = True
 
     def reason(self) -> str | None:
         """Return a clause that says why the point is global, if one of the arguments applies."""
         shape = "convex" if self.program.direction > 0 else "concave"
         flat = [c for c in self.program.conditions if self.program.degree(c.gap) <= 1]
+        flat = [c for c in flat if c.op != "!="]  # so that the rest make a convex set
         plain = self._shape(flat)
+        is_curved = any(c.is_equality and self.program.degree(c.h) > 1 for c, _ in self.priced)
+        relaxed = ", with an inequality in place of each curved equality" if is_curved else ""
         if self._each(plain.is_convex, curved_only=True):
-            if shape == "convex":
-                return "the problem is convex"
-            return "the objective is concave and the constraints that bind are convex"
+            binding = " and the constraints that bind are convex" if self.priced else ""
+            return f"the objective is {shape}{binding}{relaxed}"
         signed = self._shape([*flat, *(Relation(x, ">") for x in self._positive_variables)])
         if self._each(lambda u: self._is_disguised(u, signed, signed.is_convex), curved_only=True):
-            return "increasing transformations, such as a logarithm, make the problem convex"
+            return f"increasing transformations, such as log, make the problem convex{relaxed}"
         if signed.is_convex_somehow(self._on_the_equalities(self._lagrangian)):
-            self.has_convex_optima = all(self.program.degree(c.h) <= 1 for c, _ in self.priced)
-            if self.has_convex_optima:
+            if all(self.program.degree(c.h) <= 1 for c, _ in self.priced):
                 return f"the objective is {shape} where the linear constraints hold"
+            self.keeps_priced_constraints = False
             shape = "convex" if self.program.lagrangian.direction > 0 else "concave"
             return f"at these multipliers the Lagrangian is {shape}"
         if len(self._positive_variables) == len(self.program.variables):
             logs = self._shape([Relation(x, ">") for x in self.program.variables])
             if self._each(lambda u: self._is_disguised(u, logs, logs.is_convex_in_logs), False):
-                return "in the logarithms of the variables the problem is convex"
+                self.keeps_linear_equalities = False
+                return f"in the logarithms of the variables the problem is convex{relaxed}"
         return None
 
     def _varies(self, expr: Expr) -> bool:
@@ -112,7 +116,7 @@ class Sufficiency:
         *outer, inner = self._layers(expr, shape)
         if any(map(is_convex, [*outer, inner])):
             return True
-        scale, powers = shape.split(inner)
+        scale, powers = shape.split_as_written(inner)
         side = shape.region.sign(scale)
         if side and len(powers) > 1 and all(map(self._is_positive, powers)):
             logs = (side * n * (1 if b == E else call("log", b)) for b, n in powers.items())
@@ -137,7 +141,7 @@ class Sufficiency:
         if 0 < len(varying) < len(terms(expr)):
             yield from self._layers(add(*varying), shape)
             return
-        scale, powers = shape.split(expr)
+        scale, powers = shape.split_as_written(expr)
         if len(powers) != 1 or not (side := shape.region.sign(scale)):
             return
         ((u, n),) = powers.items()
@@ -195,15 +199,17 @@ class Sufficiency:
             firm = [
                 c
                 for c, price in zip(program.constraints, at.prices, strict=True)
-                if (c.is_equality and program.degree(c.h) <= 1)
-                or (self.has_convex_optima and 0 not in region.signs(price))
+                if (self.keeps_linear_equalities and c.is_equality and program.degree(c.h) <= 1)
+                or (self.keeps_priced_constraints and 0 not in region.signs(price))
             ]
-            normals = [[region.simplify(at(u)) for u in program.gradient(c.h)] for c in firm]
-            tangents = Exact(sign).kernel(normals, len(program.variables))
-            if not tangents:
-                return True
             rows = [list(map(at, row)) for row in hessian(self._lagrangian, program.variables)]
-            if all(region.implies(defined(u)) for row in rows for u in row):
+            is_smooth = all(region.implies(defined(u)) for row in rows for u in row)
+            if is_smooth and program.degree(self._lagrangian) == 2 and is_semidefinite(rows, region, strictly=True):
+                return True
+            normals = [[region.simplify(at(u)) for u in program.gradient(c.h)] for c in firm]
+            if not (tangents := Exact(sign).kernel(normals, len(program.variables))):
+                return True
+            if is_smooth:
                 images = [[dot(row, d) for row in rows] for d in tangents]
                 reduced = [[as_expr(dot(image, d)) for d in tangents] for image in images]
                 return is_semidefinite(reduced, region, strictly=True)
