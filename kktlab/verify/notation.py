@@ -48,7 +48,7 @@ _WORDS = [
     (r"\b(?:is|are|equals)\b|:", "="),
     # Items with nothing but a space between them.
     (r"(?<=[\d)}]) +(?=\\?[^\W\d][\w{}]{0,20} ?=)", ", "),
-    (r"(?<=\)) *(?=\([^(),]{1,99},)", ", "),
+    (r"(,[^(),]{1,99}\)) *(?=\([^(),]{1,99},)", r"\1, "),
 ]
 
 
@@ -56,7 +56,7 @@ def plain(text: str, names: frozenset[str] = frozenset()) -> str:
     """Return the text without its typesetting and its words, other than the problem's `names`.
 
     >>> plain(r"The minimum is 2 at $x^* \\approx \\pm 1.5$.").split()
-    ['value', '=', '2', ',', 'x', '=', '±', '1.5', ';']
+    ['value', '=', '2', ',', 'x=', '±', '1.5', ';']
     """
     for pattern, replacement in _SPELLINGS:
         text = re.sub(pattern, replacement, text)

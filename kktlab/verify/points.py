@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 from kktlab.deadline import Deadline
 from kktlab.derive.lagrangian import Lagrangian
@@ -31,6 +32,10 @@ class Reference:
 
     solution: Solution
     _surfaces: dict[tuple[int, ...], tuple[Point, ...]] = field(default_factory=dict)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The cases hold FLINT's polynomials, which cannot be sent to another process.
+        return Reference, (replace(self.solution, cases=()),)
 
     def stationary_on(self, active: tuple[int, ...], deadline: Deadline) -> tuple[Point, ...]:
         """Return points where f is stationary with these constraints held as equalities."""

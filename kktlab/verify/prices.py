@@ -1,6 +1,7 @@
 """A student's multipliers, against all the multipliers that the point has."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 
 from flint import fmpq
 
@@ -85,6 +86,10 @@ def check_prices(
 ) -> tuple[tuple[Value, ...] | None, list[Finding]]:
     """Return true multipliers that fit those given, if there are any, and what is to be said."""
     program = point.program
+    at_face_value = {k: Typed(typed.value) for k, typed in given.items()}
+    with suppress(Undecided):
+        if at_face_value != given and (prices := fitting(point, at_face_value)) is not None:
+            return prices, []
     if (prices := fitting(point, given)) is not None or not given:
         return prices, []
     flipped = {k: t.negated() if k in program.equalities else t for k, t in given.items()}
