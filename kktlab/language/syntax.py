@@ -1,5 +1,6 @@
 """Tokens, the tree that the grammar makes of them, and errors that point into the text."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
@@ -81,7 +82,9 @@ def pointing_into(text: str) -> Iterator[None]:
     try:
         yield
     except Fault as fault:
-        message = str(fault) if fault.node is NOTHING else f"{fault}\n{_excerpt(text, fault.node)}"
+        message = re.sub(r"(\w{40})\w+", r"\1…", str(fault))  # a name may be of any length
+        if fault.node is not NOTHING:
+            message += f"\n{_excerpt(text, fault.node)}"
         # Control characters in the text must not reach a terminal.
         safe = "".join(c if c.isprintable() or c == "\n" else " " for c in message)
         raise fault.kind(safe) from None
