@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from kktlab.duality import Derivation
+    from kktlab.duality.piecewise import DualFunction
     from kktlab.solve.extrema import Extrema
     from kktlab.solve.solution import Solution
     from kktlab.verify import Verdict
@@ -95,13 +96,29 @@ class Problem(Explained):
         """
         from kktlab.duality import dualise
 
+        derivation = dualise(self.lagrangian(convention), self._kept(keep))
+        return Problem(derivation.statement, replace(derivation, time_limit=time_limit))
+
+    def dual_function(
+        self,
+        convention: str = "standard",
+        *,
+        keep: str | int | Iterable[str | int] = (),
+        time_limit: float = 10,
+    ) -> "DualFunction":
+        """Return the dual function of a small problem, convex or not, piecewise if need be."""
+        from kktlab.duality.piecewise import dual_function
+
+        deadline = Deadline.after(time_limit)
+        return dual_function(self._written_out(convention), self._kept(keep), deadline)
+
+    def _kept(self, keep: str | int | Iterable[str | int]) -> list[Any]:
         kept: list[Any] = []
         for item in [keep] if isinstance(keep, str | int) else keep:
             is_text = isinstance(item, str) and not set(item).isdisjoint("=<>≤≥\\")
             symbols = (*self.variables, *self.parameters)
             kept += read_constraints(str(item), symbols) if is_text else [item]
-        derivation = replace(dualise(self.lagrangian(convention), kept), time_limit=time_limit)
-        return Problem(derivation.statement, derivation)
+        return kept
 
     def solve(
         self,

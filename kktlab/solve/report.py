@@ -19,6 +19,7 @@ from kktlab.solve.classify import classify
 from kktlab.solve.continua import Continuum
 from kktlab.solve.decide import witness
 from kktlab.solve.examine import has_independent_gradients
+from kktlab.solve.hints import undeclared_parameters
 from kktlab.solve.phrases import (
     LONGEST_FORMULA,
     closed_form,
@@ -57,7 +58,7 @@ def report(solution: Solution) -> Document:
         conditions = (*KKT(program.lagrangian).blocks(), *_why_necessary(solution))
         setting = [*program.lagrangian.sections(), Section("KKT", conditions)]
     working = [Section(title, blocks) for title, blocks in sections.items() if blocks]
-    return Document((*answer(solution), *setting, *working))
+    return Document((*answer(solution), *undeclared_parameters(solution), *setting, *working))
 
 
 def answer(solution: Solution) -> Iterator[Sentence]:

@@ -94,7 +94,9 @@ class Arguments:
         # An arbitrary point of a flat stretch would bring conditions that mean nothing.
         for samples in (False, True):
             for candidates in map(self.cases.stationary, active_sets(self.smooth)):
-                yield from self._kkt_points([c for c in candidates if c.is_sample == samples], region)
+                yield from self._kkt_points(
+                    [c for c in candidates if c.is_sample == samples], region
+                )
 
     def _kkt_points(self, candidates: Sequence[Candidate], region: Region) -> Iterator[Claim]:
         for candidate in candidates:
@@ -102,7 +104,9 @@ class Arguments:
                 if part := self._where_valid(candidate, region):
                     proof = Sufficiency(candidate, part)
                     if reason := proof.reason():
-                        yield replace(self._optimal(part, candidate, candidates, reason), proof=proof)
+                        yield replace(
+                            self._optimal(part, candidate, candidates, reason), proof=proof
+                        )
 
     def _conditions(self, candidate: Candidate) -> list[Relation]:
         """Return what makes a candidate feasible, and if it has multipliers, a KKT point."""
@@ -191,7 +195,9 @@ class Arguments:
                     better = [*self.program.conditions, Relation(f, "<", height)]
                     if best and best.excludes(better, _SECONDS_FOR_Z3):
                         others = [c for c, _, _ in parts]
-                        yield self._optimal(best, candidate, others, f"{_BY_Z3} finds no better point")
+                        yield self._optimal(
+                            best, candidate, others, f"{_BY_Z3} finds no better point"
+                        )
         for _, part, _ in parts:
             for relation in part.cell_within(region):
                 region.doubt(relation.gap)
@@ -204,7 +210,9 @@ class Arguments:
         with suppress(*UNSURE):
             slopes = stationarity(program, self.cases.unsolved[0])
             equations = [balanced(Relation(tidy(slope), "=")) for slope in slopes]
-            stuck = say("no formula was found for a solution of {}", listing(equations, last=" and "))
+            stuck = say(
+                "no formula was found for a solution of {}", listing(equations, last=" and ")
+            )
             if is_convex_problem(program, self.home):
                 return say("{}; but the problem is convex, so any KKT point is optimal", stuck)
             return stuck

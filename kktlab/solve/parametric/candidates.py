@@ -37,7 +37,11 @@ class Candidate:
         """That the point is defined, and satisfies every constraint."""
         exists = [defined(self(x)) for x in self.program.variables]
         # `Region.where` has its own, plainer, condition for a power with a symbolic exponent.
-        awkward = {own_domain(u)[-1] for u in self.program.nodes if has_symbolic_exponent(u) and own_domain(u)}
+        awkward = {
+            own_domain(u)[-1]
+            for u in self.program.nodes
+            if has_symbolic_exponent(u) and own_domain(u)
+        }
         typed = [c.map(self) for c in self.program.conditions if c not in awkward]
         return [*exists, *typed, defined(self(self.program.objective))]
 
@@ -74,9 +78,7 @@ class Cases:
         self.program = program
         self.multipliers = [c.multiplier for c in program.constraints]
         unknowns = [*program.variables, *self.multipliers]
-        bounds = [
-            c for c in program.conditions if c.op != "=" and -c.standard in program.variables
-        ]
+        bounds = [c for c in program.conditions if c.op != "=" and -c.standard in program.variables]
         self.solver = Solver(region.given(bounds, unknowns), unknowns, self.multipliers)
         self.unsolved: list[tuple[int, ...]] = []  # the cases that defeated the solver
         self._solved: dict[tuple[tuple[int, ...], bool], list[Candidate]] = {}
@@ -109,7 +111,7 @@ class Cases:
         return self._solved[binding, stationary]
 
     def _edges(self, bound: int) -> Iterator[tuple[Expr, ...]]:
-        """Yield sets of expressions, such as the u of √u, that are zero at an edge of the domain."""
+        """Yield sets of expressions, such as the u of √u, that vanish at an edge of the domain."""
         variables = self.program.variables
         edges = [c.gap for c in self.program.edges if not c.symbols.isdisjoint(variables)]
         for size in range(max(len(variables) - bound, 0) + 1):

@@ -73,7 +73,9 @@ class Conditions:
         if relation.is_strict or degree(relation.gap, relation.symbols) <= 1:
             return (relation,)
         fixed = pinned(self.whole.given([relation]))
-        cell = tuple(Relation(p, "=", u) for p, u in reversed(fixed.items()) if p in relation.symbols)
+        cell = tuple(
+            Relation(p, "=", u) for p, u in reversed(fixed.items()) if p in relation.symbols
+        )
         return cell if len(cell) > 1 and self.region(cell).implies(relation) else (relation,)
 
     def beyond(self, cells: Sequence[Cell], earlier: Sequence[Cell]) -> list[Cell]:

@@ -5,11 +5,25 @@ The solutions are only proposals: the caller checks them, and no proof relies on
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from flint import fmpq
 
-from kktlab.model.expr import HALF, ONE, ZERO, Add, Call, E, Expr, Number, Symbol, add, as_expr, call, is_integer, power
+from kktlab.model.expr import (
+    HALF,
+    ONE,
+    ZERO,
+    Add,
+    Call,
+    E,
+    Expr,
+    Number,
+    Symbol,
+    add,
+    call,
+    is_integer,
+    power,
+)
 from kktlab.model.lifting import Lifting, NotAlgebraic
 from kktlab.model.values import Undefined
 from kktlab.solve.parametric.normal_form import Product
@@ -95,7 +109,9 @@ class Solver:
         powers = [pair for m in monomials for pair in m.powers.items()]
         kernels = dict.fromkeys(b for b, n in powers if self._varies(b) or self._varies(n))
         for kernel in kernels:
-            elsewhere = (kernel in n.symbols or (b != kernel and kernel in b.symbols) for b, n in powers)
+            elsewhere = (
+                kernel in n.symbols or (b != kernel and kernel in b.symbols) for b, n in powers
+            )
             if any(elsewhere):
                 continue
             _, steps = self.region.lattice([m.powers.get(kernel, ZERO) for m in monomials])
@@ -137,7 +153,9 @@ class Solver:
             [(b, n) for b, n in m.powers.items() if self._varies(b) or self._varies(n)]
             for m in self.region.monomials(equation)
         ]
-        return all(len(v) <= 1 and all(b in self.unknowns and n == ONE for b, n in v) for v in varying)
+        return all(
+            len(v) <= 1 and all(b in self.unknowns and n == ONE for b, n in v) for v in varying
+        )
 
     def _substituting(
         self, view: _View, x: Symbol, equations: list[Expr], rewrites: int
@@ -149,11 +167,19 @@ class Solver:
                     yield values | {x: self.region.simplify(root.replace(values))}
         yield from self._without_leading_term(view, others, rewrites)
 
-    def _without_leading_term(self, view: _View, others: list[Expr], rewrites: int) -> Iterator[Values]:
+    def _without_leading_term(
+        self, view: _View, others: list[Expr], rewrites: int
+    ) -> Iterator[Values]:
         """Yield the solutions that were lost by dividing by the leading coefficient."""
         degree = max(view.coefficients)
         factors = self._factors(self.region.factored(view.coefficients[degree]))
-        rest = add(*(c * power(view.kernel, view.step * k) if k else c for k, c in view.coefficients.items() if k < degree))
+        rest = add(
+            *(
+                c * power(view.kernel, view.step * k) if k else c
+                for k, c in view.coefficients.items()
+                if k < degree
+            )
+        )
         for factor in factors:
             yield from self.solutions([factor, rest, *others], rewrites + 1)
 
@@ -194,7 +220,9 @@ class Solver:
         kernel = view.kernel
         for target in self._targets(view):
             if self._varies(view.step):
-                yield view.step * (ONE if kernel == E else call("log", kernel)) - call("log", target)
+                yield view.step * (ONE if kernel == E else call("log", kernel)) - call(
+                    "log", target
+                )
             elif view.step == HALF:
                 yield kernel - target**2
             elif not isinstance(kernel, Call):
@@ -211,7 +239,9 @@ class Solver:
             lifting = Lifting(symbols)
             polys = sorted(map(lifting.numerator, equations), key=len)
             for i, x in enumerate(symbols):
-                holding = sorted((p for p in polys if p.degrees()[i] > 0), key=lambda p: p.degrees()[i])
+                holding = sorted(
+                    (p for p in polys if p.degrees()[i] > 0), key=lambda p: p.degrees()[i]
+                )
                 if x in self.unknowns and len(holding) > 1 and len(holding[1]) < 30:
                     low, high = holding[:2]
                     # One step of Euclid's algorithm: cancel the higher equation's leading term.

@@ -29,7 +29,7 @@ class Escape:
 
 
 def escapes(program: Program, region: Region) -> Iterator[Escape]:
-    """Yield proofs that F is unbounded, or has a bound that it never meets, in parts of a region."""
+    """Yield parts of a region in which F is unbounded, or has a bound that it never meets."""
     t = program.spare_name("t")
     cases = Cases(program, region.given([Relation(t, ">")], [t]))
     space = region.given([Relation(t, ">")], [t])
@@ -81,7 +81,11 @@ def _followed(
         if growth.t in gap.symbols:
             if relation.op == "=":
                 return None
-            wanted.append(Relation(growth.leading(gap)[0], relation.op.rstrip("=") if relation.op != "!=" else "!="))  # type: ignore[arg-type]
+            wanted.append(
+                Relation(
+                    growth.leading(gap)[0], relation.op.rstrip("=") if relation.op != "!=" else "!="
+                )
+            )  # type: ignore[arg-type]
         else:
             wanted.append(Relation(gap, relation.op))
     falls = [Relation(c, "<")] if trend > 0 else [defined(c)]

@@ -52,7 +52,9 @@ def explore(program: Program, whole: Region, solve: Strategy) -> list[Claim]:
             waiting += [_Task(part, arguments, splits + (len(claims) == count)) for part in left]
             left = []
     late = [*left, *(task.region for task in waiting)]
-    return claims + [Claim(r, Status.UNKNOWN, "time ran out before a proof was found") for r in late]
+    return claims + [
+        Claim(r, Status.UNKNOWN, "time ran out before a proof was found") for r in late
+    ]
 
 
 def _split(region: Region, program: Program) -> list[Region]:

@@ -45,7 +45,11 @@ class Growth:
 
     def _without_kinks(self, expr: Expr) -> Expr:
         expr = expr.map(self._without_kinks) if self.t in expr.symbols else expr
-        if isinstance(expr, Call) and self.t in expr.symbols and (kink := FUNCTIONS[expr.name].kink):
+        if (
+            isinstance(expr, Call)
+            and self.t in expr.symbols
+            and (kink := FUNCTIONS[expr.name].kink)
+        ):
             switch, above, below = kink(*expr.operands)
             if self.region.is_zero(switch):
                 return above

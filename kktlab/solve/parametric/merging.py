@@ -60,7 +60,9 @@ class Merger:
         regimes = list(map(self._regime, groups))
         letters = {s for r in regimes for cell in r.cells for c in cell for s in c.symbols}
         if len(letters) == 1 and len(regimes) > 2:  # they lie along a line, so list them in order
-            regimes.sort(key=lambda r: implied_box(r.cells[0], thorough=True).get(*letters, Interval()))
+            regimes.sort(
+                key=lambda r: implied_box(r.cells[0], thorough=True).get(*letters, Interval())
+            )
         return regimes
 
     def _cell(self, claim: Claim) -> Cell:
@@ -166,7 +168,9 @@ class Merger:
             cells = list(map(self._cell, claims))
             with suppress(*_SKIPPED):
                 cells = self.tidying.simplest(cells)
-            parts.append(say("if {}, {}", in_words(list(map(self._readable, cells))), claims[0].reason))
+            parts.append(
+                say("if {}, {}", in_words(list(map(self._readable, cells))), claims[0].reason)
+            )
         return listing(parts, "; ")
 
     def _has_all(self, group: _Group) -> bool:

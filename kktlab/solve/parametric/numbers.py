@@ -1,4 +1,4 @@
-"""Two uses for the solver that needs numbers: to point at a case, and when parameters only scale."""
+"""Two uses for the solver for numbers: to point at a case, and when parameters only scale."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -18,15 +18,19 @@ from kktlab.solve.solution import Solution, Status, Strategy
 _FEW_CASES = 20
 
 
-def likely_active_sets(program: Program, region: Region, solve: Strategy) -> Iterator[tuple[int, ...]]:
-    """If cases are many, guess one from the solution at a sample of the region. It proves nothing."""
+def likely_active_sets(
+    program: Program, region: Region, solve: Strategy
+) -> Iterator[tuple[int, ...]]:
+    """If cases are many, guess one by solving at a sample of the region. It proves nothing."""
     if count_cases(program) <= _FEW_CASES:
         return
     parameters, deadline = program.statement.parameters, region.deadline.share(0.3)
     point = None
     with suppress(OutOfTime, *UNSURE):
         inside = [Relation(r.left, _STRICT.get(r.op, r.op), r.right) for r in region.relations]
-        at = witness(inside, parameters, deadline) or witness(region.relations, parameters, deadline)
+        at = witness(inside, parameters, deadline) or witness(
+            region.relations, parameters, deadline
+        )
         if at:
             values = {p: as_expr(at(p)) for p in parameters}
             statement = program.statement.map(lambda expr: expr.replace(values))
@@ -46,14 +50,20 @@ def without_parameters(
 ) -> tuple[tuple[Candidate, ...], Inline] | None:
     """If f = c·g(x) + d with c > 0, and no constraint has a parameter, optimise g alone."""
     variables, statement = set(program.variables), program.statement
-    varying = [term for term in terms(statement.objective) if not variables.isdisjoint(term.symbols)]
+    varying = [
+        term for term in terms(statement.objective) if not variables.isdisjoint(term.symbols)
+    ]
     if not varying or not all(c.relation.symbols <= variables for c in statement.constraints):
         return None
     scale = mul(*(u for u in factors(varying[0]) if u.symbols and variables.isdisjoint(u.symbols)))
     parts = [_divided(term, scale) for term in varying]
     g = add(*(part for part in parts if part is not None))
     given = [c for c in program.domain if not c.symbols <= variables]
-    if None in parts or not g.symbols <= variables or not all(map(region.implies, [*given, defined(scale)])):
+    if (
+        None in parts
+        or not g.symbols <= variables
+        or not all(map(region.implies, [*given, defined(scale)]))
+    ):
         return None
     if 0 in region.signs(scale) or not (side := region.sign(scale)):
         region.doubt(scale)
@@ -68,7 +78,9 @@ def without_parameters(
     for point in solution.optimizers:
         values = dict(zip(program.variables, map(as_expr, point.coordinates), strict=True))
         prices = point.prices or [ZERO] * len(program.constraints)
-        values |= {c.multiplier: side * scale * u for c, u in zip(program.constraints, prices, strict=True)}
+        values |= {
+            c.multiplier: side * scale * u for c, u in zip(program.constraints, prices, strict=True)
+        }
         found.append(Candidate(program, values, point.binding, point.prices is not None))
     reason = say("the objective increases with {}, and for that {}", side * g, solution.reason)
     return tuple(found), reason

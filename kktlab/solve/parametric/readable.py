@@ -19,7 +19,6 @@ from kktlab.model.expr import (
     Mul,
     Number,
     Pow,
-    Symbol,
     add,
     as_expr,
     call,
@@ -30,11 +29,10 @@ from kktlab.model.expr import (
     terms,
 )
 from kktlab.model.lifting import NotAlgebraic
-from kktlab.model.statement import Relation
+from kktlab.model.statement import SIGNS, Relation
 from kktlab.model.values import Undefined
 from kktlab.solve.parametric.normal_form import Product, negated, order
-from kktlab.solve.parametric.region import Region, flipped, OPERATORS
-from kktlab.model.statement import SIGNS
+from kktlab.solve.parametric.region import OPERATORS, Region, flipped
 
 _MOST_TERMS_TO_COLLECT = 24
 
@@ -78,7 +76,7 @@ class Writer:
         if isinstance(expr, Add):
             parts = Counter(map(self, expr.operands))
             yield _positive_first([count * part for part, count in parts.items()])
-        elif isinstance(expr, Call) and expr.name != "xlogx" or (
+        elif (isinstance(expr, Call) and expr.name != "xlogx") or (
             isinstance(expr, Mul) and any(isinstance(u, Call) for u in expr.walk())
         ):
             yield expr.map(self)
@@ -103,7 +101,9 @@ class Writer:
                         parts = (self.region.times([m, Product(fmpq(1), moved)]) for m in inside)
                         whole = _positive_first(list(map(self._arranged, parts)))
                         if 0 not in self.region.signs(n * mul(*chosen)):
-                            yield self._arranged(Product(form.coefficient, rest)) * whole ** self._exponent(n)
+                            yield self._arranged(
+                                Product(form.coefficient, rest)
+                            ) * whole ** self._exponent(n)
 
     def _collected(self, form: Product, quick: Region) -> Iterator[Expr]:
         """Yield the formula as a sum, with its terms gathered by the powers of one base."""
@@ -114,7 +114,15 @@ class Writer:
         monomials = self.region.monomials(sums[0])
         bases = sorted({b for m in monomials for b in m.powers}, key=order)
         keys: list[list[object]] = [[m.powers.get(base) for m in monomials] for base in bases]
-        keys.append([(frozenset(p for p in m.powers.items() if not _is_log(p[0])), any(map(_is_log, m.powers))) for m in monomials])
+        keys.append(
+            [
+                (
+                    frozenset(p for p in m.powers.items() if not _is_log(p[0])),
+                    any(map(_is_log, m.powers)),
+                )
+                for m in monomials
+            ]
+        )
         for key in (list(range(len(monomials))), *keys):
             groups: dict[object, Expr] = {}
             for name, m in zip(key, monomials, strict=True):
@@ -131,7 +139,11 @@ class Writer:
         """Return a product with equal powers under one bracket, and roots under one sign."""
         coefficient, powers = form.coefficient, dict(form.powers)
         for base, n in powers.items():  # 2^(2/3)/2 is 2^(−1/3)
-            if isinstance(base, Number) and isinstance(n, Number) and coefficient.q % base.value.p == 0:
+            if (
+                isinstance(base, Number)
+                and isinstance(n, Number)
+                and coefficient.q % base.value.p == 0
+            ):
                 coefficient, powers[base] = coefficient * base.value, n - 1
         whole: list[Expr] = []
         roots: dict[Expr, fmpq] = {}
@@ -156,7 +168,9 @@ class Writer:
                     and not all(map(_is_negative, terms(down)))
                     and (self.region.sign(n), str(up)) < (self.region.sign(-n), str(down))
                 )
-                groups.setdefault(down if is_down else up, []).append(1 / written if is_down else written)
+                groups.setdefault(down if is_down else up, []).append(
+                    1 / written if is_down else written
+                )
         bracketed = [_raised(bases, n) for n, bases in groups.items()]
         return mul(coefficient, *whole, *_under_one_root(roots), *bracketed)
 
@@ -165,7 +179,9 @@ class Writer:
         odd = [b for b, n in powers.items() if is_integer(n) and not is_integer(n / 2)]
         options = [b for b in odd if _has_minus(b)]
         if list(powers.values()) != [ONE]:
-            options = [b for b in options if -1 in self.region.signs_of_base(b) or _is_log(self._base(b))]
+            options = [
+                b for b in options if -1 in self.region.signs_of_base(b) or _is_log(self._base(b))
+            ]
         return min(options, key=lambda b: _is_negative(powers[b]), default=None)
 
     def _exponent(self, n: Expr) -> Expr:
@@ -173,14 +189,21 @@ class Writer:
         written = self(n)
         if _is_negative(written):
             for u in written.walk():
-                if _has_minus(u) and self.region.is_zero(n + (turned := written.replace({u: _positive_first(terms(negated(u)))}))):
+                if _has_minus(u) and self.region.is_zero(
+                    n + (turned := written.replace({u: _positive_first(terms(negated(u)))}))
+                ):
                     return -turned
         return written
 
     def _base(self, base: Expr) -> Expr:
         if isinstance(base, Add):
             monomials = self.region.monomials(base)
-            logs = [(m.coefficient, u) for m in monomials for u in m.powers if m.powers == {u: ONE} and _is_log(u)]
+            logs = [
+                (m.coefficient, u)
+                for m in monomials
+                for u in m.powers
+                if m.powers == {u: ONE} and _is_log(u)
+            ]
             if len(logs) == len(monomials) and all(k.q == 1 for k, _ in logs):
                 return call("log", self(mul(*(u.children[0] ** k for k, u in logs))))
             return _positive_first(list(map(self._arranged, monomials)))
@@ -227,10 +250,13 @@ def _under_one_root(roots: dict[Expr, fmpq]) -> list[Expr]:
 
 def _raised(bases: list[Expr], n: Expr) -> Expr:
     """Return (Π bases)ⁿ, as a denominator if each of the bases is one."""
+
     def inverse(u: Expr) -> Expr | None:
         if isinstance(u, Number):
             return 1 / u if u.value < 1 else None
-        return power(u.base, -u.exponent) if isinstance(u, Pow) and _is_negative(u.exponent) else None
+        return (
+            power(u.base, -u.exponent) if isinstance(u, Pow) and _is_negative(u.exponent) else None
+        )
 
     below = [v for u in bases if (v := inverse(u)) is not None]
     if len(below) < len(bases):

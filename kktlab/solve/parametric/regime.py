@@ -107,7 +107,7 @@ def _all_hold(cell: Cell, at: At) -> bool:
 
 
 def piecewise(regimes: Sequence[Regime], part: Callable[[Regime], Any]) -> "sympy.Expr":
-    """Join a part of each regime, with nan for None. The regimes cover all, so the last is "else"."""
+    """Join a part of each regime, with nan for None. They cover all, so the last is "else"."""
     import sympy
 
     values = [sympy.nan if (value := part(regime)) is None else value for regime in regimes]

@@ -213,7 +213,7 @@ class Region(Algebra):
     def where(self, relations: Iterable[Relation]) -> "Region | None":
         """Return a part in which the relations are all defined and true; None if none is found.
 
-        It is all such points, but for any at which a formula is zero by a mere factor such as m ≥ 0.
+        It may leave out points that qualify only because a factor such as m ≥ 0 is zero.
         """
         region = self
         with suppress(Undefined):

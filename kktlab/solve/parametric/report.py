@@ -44,7 +44,7 @@ def answer(solution: ParametricSolution) -> Iterator[Sentence]:
             yield say("If {}: {}.", in_words(regime.cells), _outcome(program, regime))
     elif first.status is Status.OPTIMAL:
         unique = " and unique" if first.all_optimizers else ""
-        yield say("{} {} at {}.", program.goal.capitalize(), first.optimum or "", _places(first))
+        yield say("{} {} at {}.", program.goal.capitalize(), first.optimum or "", places(first))
         yield say("It is global{} for all the given parameters: {}.", unique, first.reason)
     elif first.status is Status.UNKNOWN:
         yield say("Undecided: {}.", first.reason)
@@ -58,7 +58,9 @@ def _assumed_non_negative(program: Program) -> list[Relation]:
     """Return the bases that could be negative if their exponents turned out to be whole."""
     powers = [u for u in program.nodes if isinstance(u, Pow) and u.exponent.symbols]
     found = {Relation(u.base, ">="): u.exponent for u in sorted(powers, key=str)}
-    typed = [c.relation for c in program.statement.constraints if program.degree(c.relation.gap) <= 1]
+    typed = [
+        c.relation for c in program.statement.constraints if program.degree(c.relation.gap) <= 1
+    ]
     with suppress(OutOfTime, *UNSURE):
         whole = declared_range(program, Deadline.after(_SECONDS_FOR_WORKING)).given(typed)
         fractional = {r for r, n in found.items() if whole.is_positive(n * (1 - n))}
@@ -70,7 +72,7 @@ def _outcome(program: Program, regime: Regime) -> Inline:
     goal, is_minimum = program.goal, program.direction > 0
     match regime.status:
         case Status.OPTIMAL:
-            return say("{} {} at {}", goal, regime.optimum or "", _places(regime))
+            return say("{} {} at {}", goal, regime.optimum or "", places(regime))
         case Status.INFEASIBLE:
             return "the problem is infeasible"
         case Status.UNBOUNDED:
@@ -81,15 +83,15 @@ def _outcome(program: Program, regime: Regime) -> Inline:
     return say("undecided, as {}", regime.reason)
 
 
-def _places(regime: Regime) -> Inline:
+def places(regime: Regime) -> Inline:
     def place(point: GeneralPoint) -> Inline:
         pairs = zip(point.program.variables, point.coordinates, strict=True)
         return listing(Relation(x, "=", u) for x, u in pairs)
 
-    places = listing(map(place, regime.points), " and at ")
+    listed = listing(map(place, regime.points), " and at ")
     if len(regime.points) > 1 and _is_convex_throughout(regime):
-        return say("{}, and at every point between", places)
-    return places
+        return say("{}, and at every point between", listed)
+    return listed
 
 
 def _is_convex_throughout(regime: Regime) -> bool:
@@ -116,7 +118,9 @@ def _working(solution: ParametricSolution) -> Iterator[Block]:
 
 
 def _case(regime: Regime) -> Iterator[tuple[Inline, Inline]]:
-    for point in regime.points[:1] if regime.points and regime.points[0].program.constraints else ():
+    for point in (
+        regime.points[:1] if regime.points and regime.points[0].program.constraints else ()
+    ):
         yield "active", listing(point.active, ",  ") if point.active else "no constraint"
         prices = [(k, point.prices[k]) for k in point.binding] if point.prices else []
         for i, (k, price) in enumerate(prices):

@@ -1,4 +1,4 @@
-"""Plainer formulas with the same sign: √C − 5 has the sign of C − 25, and log p − log q of p − q."""
+"""Plainer formulas with the same sign: C − 25 for √C − 5, and p − q for log p − log q."""
 
 from functools import reduce
 

@@ -1,4 +1,4 @@
-"""Random points, which show at a glance that a proof is not worth looking for. They prove nothing."""
+"""Random points, which show when a proof is not worth looking for. They prove nothing."""
 
 from collections.abc import Sequence
 from math import isfinite

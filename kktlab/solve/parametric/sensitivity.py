@@ -13,7 +13,7 @@ from kktlab.deadline import Deadline, OutOfTime
 from kktlab.document import Block, Document, Explained, Inline, Math, Section, Step, Table, say
 from kktlab.errors import DataError
 from kktlab.model.calculus import derivative, tidy
-from kktlab.model.expr import ZERO, Expr, Symbol
+from kktlab.model.expr import Expr, Symbol
 from kktlab.model.names import ByName
 from kktlab.model.statement import Relation
 from kktlab.model.symbolic import to_sympy
@@ -79,7 +79,7 @@ class Sensitivity(Explained):
         return cls(program, tuple(regimes), tuple(effects))
 
     def derivative(self, quantity: Any, parameter: Any) -> "sympy.Expr":
-        """Return the derivative of a variable, or of "value", in a parameter; nan if it has none."""
+        """Return the derivative of a variable, or of "value"; nan in a regime with none."""
         value = objective_symbol(self.program)
         quantities = ByName([("value", value), *((x.name, x) for x in self.program.variables)])
         parameters = ByName((p.name, p) for p in self.program.statement.parameters)
@@ -110,11 +110,18 @@ class Sensitivity(Explained):
         for effect in effects:
             if effect.envelope is None or not (in_full or len(str(effect.envelope)) < 40):
                 continue
-            sides: list[Inline] = [effect.name, say("{}{}", minus, _partial(lagrangian.symbol.math(), effect.parameter)), effect.envelope]
+            sides: list[Inline] = [
+                effect.name,
+                say("{}{}", minus, _partial(lagrangian.symbol.math(), effect.parameter)),
+                effect.envelope,
+            ]
             sides += [effect.derivative] if effect.derivative != effect.envelope else []
             rows.append((say(" = ".join(["{}"] * len(sides)), *sides),))
         if rows:
-            yield say("By the envelope theorem, only a parameter's direct effect on {} counts:", lagrangian.symbol)
+            yield say(
+                "By the envelope theorem, only a parameter's direct effect on {} counts:",
+                lagrangian.symbol,
+            )
             yield Table(tuple(rows))
 
     def document(self) -> Document:
@@ -158,7 +165,9 @@ def _direct_effect(regime: Regime, p: Symbol, slope: Expr, region: Region) -> Ex
     point = regime.points[0]
     lagrangian = point.program.lagrangian
     if point.prices is not None:
-        direct = tidy(lagrangian.direction * point.program.direction * derivative(lagrangian.formula, p))
+        direct = tidy(
+            lagrangian.direction * point.program.direction * derivative(lagrangian.formula, p)
+        )
         at_optimum = direct.replace(dict(point.named_prices())).replace(point.at.known)
         with suppress(*UNSURE):
             return direct if region.is_zero(at_optimum - slope) else None
@@ -176,7 +185,10 @@ def _table(effects: Sequence[Effect], in_full: bool) -> Iterator[Block]:
         mark = e.with_sign() if is_short else _MARKS.get(e.sign or "", "?")
         cells.setdefault(e.parameter, {})[e.quantity] = mark
     rows = tuple((p, *(row.get(x, "") for x in quantities)) for p, row in cells.items())
-    header = ("derivative in" if is_short else "a rise in", *(say("{} {}", "of" if is_short else "moves", _starred(x.math())) for x in quantities))
+    header = (
+        "derivative in" if is_short else "a rise in",
+        *(say("{} {}", "of" if is_short else "moves", _starred(x.math())) for x in quantities),
+    )
     yield Table(rows, header)
     if not is_short and any(e.sign is None for e in effects):
         yield say("A ? marks a sign that changes, or that was not decided.")
@@ -188,4 +200,6 @@ def _starred(name: Math) -> Math:
 
 def _partial(name: Math, parameter: Symbol, starred: bool = False) -> Math:
     top, bottom = _starred(name) if starred else name, parameter.math()
-    return Math(f"∂{top.text}/∂{bottom.text}", rf"\frac{{\partial {top.latex}}}{{\partial {bottom.latex}}}")
+    return Math(
+        f"∂{top.text}/∂{bottom.text}", rf"\frac{{\partial {top.latex}}}{{\partial {bottom.latex}}}"
+    )

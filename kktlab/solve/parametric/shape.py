@@ -5,7 +5,21 @@ from dataclasses import dataclass
 
 from kktlab.derive.convexity import AFFINE, CONCAVE, CONVEX, UNKNOWN, Convexity, Curvature
 from kktlab.model.calculus import derivative
-from kktlab.model.expr import ONE, ZERO, Add, Call, E, Expr, Pow, Symbol, add, factors, is_integer, mul, terms
+from kktlab.model.expr import (
+    ONE,
+    ZERO,
+    Add,
+    Call,
+    E,
+    Expr,
+    Pow,
+    Symbol,
+    add,
+    factors,
+    is_integer,
+    mul,
+    terms,
+)
 from kktlab.model.functions import domain
 from kktlab.solve.parametric.normal_form import POSITIVE, Product
 from kktlab.solve.parametric.region import Region

@@ -46,7 +46,9 @@ class ParametricSolution(Solution):
         return cls(
             program,
             Status.PARAMETRIC if any(r.status.is_proved for r in regimes) else Status.UNKNOWN,
-            optimizers=tuple(PiecewisePoint(program, p.at, (), regimes=regimes) for p in points[:1]),
+            optimizers=tuple(
+                PiecewisePoint(program, p.at, (), regimes=regimes) for p in points[:1]
+            ),
             all_optimizers=all(r.all_optimizers and len(r.points) <= 1 for r in regimes),
             regimes=regimes,
         )

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from kktlab.deadline import Deadline
-from kktlab.errors import DataError
 from kktlab.document import listing
+from kktlab.errors import DataError
 from kktlab.model.expr import Expr
 from kktlab.model.values import At
 from kktlab.solve.parametric.exploration import explore

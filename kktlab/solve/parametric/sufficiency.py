@@ -19,7 +19,6 @@ from kktlab.model.expr import (
     Call,
     E,
     Expr,
-    Number,
     Symbol,
     add,
     as_expr,
@@ -128,7 +127,9 @@ class Sufficiency:
         self, ratio: Expr, scale: Expr, powers: dict[Expr, Expr]
     ) -> Iterator[Expr]:
         """N/D is below its value v at the point exactly where N − vD is below zero."""
-        below = {b: -n for b, n in powers.items() if not self._varies(n) and self.region.sign(n) < 0}
+        below = {
+            b: -n for b, n in powers.items() if not self._varies(n) and self.region.sign(n) < 0
+        }
         if below and len(below) < len(powers) and all(map(self._is_positive, below)):
             top = Product(fmpq(1), {b: n for b, n in powers.items() if b not in below}).expr
             level = self.region.simplify(self.candidate(ratio))
@@ -204,7 +205,11 @@ class Sufficiency:
             ]
             rows = [list(map(at, row)) for row in hessian(self._lagrangian, program.variables)]
             is_smooth = all(region.implies(defined(u)) for row in rows for u in row)
-            if is_smooth and program.degree(self._lagrangian) == 2 and is_semidefinite(rows, region, strictly=True):
+            if (
+                is_smooth
+                and program.degree(self._lagrangian) == 2
+                and is_semidefinite(rows, region, strictly=True)
+            ):
                 return True
             normals = [[region.simplify(at(u)) for u in program.gradient(c.h)] for c in firm]
             if not (tangents := Exact(sign).kernel(normals, len(program.variables))):

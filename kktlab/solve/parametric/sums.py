@@ -58,7 +58,9 @@ class Algebra(NormalForm):
             form = self._factorised(group)
             if form.powers.get(base, ZERO) != n:
                 new = [b for b in form.powers if b != base and b not in _bases(group)]
-                rest = Product(form.coefficient, {b: k for b, k in form.powers.items() if b not in new})
+                rest = Product(
+                    form.coefficient, {b: k for b, k in form.powers.items() if b not in new}
+                )
                 inside = self.monomials(new[0]) if new else [Product(fmpq(1))]
                 if len(new) <= 1 and all(form.powers[b] == ONE for b in new):
                     group = [self.times([rest, term]) for term in inside]
@@ -121,7 +123,9 @@ class Algebra(NormalForm):
                 atoms.append(Product(fmpq(1), {base: step}))
                 columns.append(counts)
         coefficients = [part.coefficient for part in parts]
-        p = ring(len(atoms)).from_dict(dict(zip(zip(*columns, strict=True), coefficients, strict=True)))
+        p = ring(len(atoms)).from_dict(
+            dict(zip(zip(*columns, strict=True), coefficients, strict=True))
+        )
         content, factors = p.factor() if p.total_degree() <= _HIGHEST_DEGREE_TO_FACTOR else (0, [])
         if sum(count for _, count in factors) <= 1:
             return self._irreducible(parts)
