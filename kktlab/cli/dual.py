@@ -14,8 +14,8 @@ from kktlab.cli.output import (
     check_output,
     read_problem,
     show,
-    tell,
 )
+from kktlab.errors import DataError
 
 
 def dual(
@@ -45,10 +45,11 @@ def dual(
       kktlab dual svm.kkt -o dual.tex
       kktlab dual "min 2x + 3y s.t. x + y >= 4, x >= 0, y >= 0" --plain | kktlab solve -
     """
+    if plain and (format or output):
+        raise DataError("--plain prints text. Drop --format and --output, or drop --plain.")
     check_output(format, output, problem)
     found = read_problem(problem, settings).dual(convention, keep=keep or (), time_limit=time_limit)
-    assert found.derivation
     if plain:
-        tell(found.text)
+        print(found.text, flush=True)
     else:
-        show(found.derivation, format, output)
+        show(found.derivation or found, format, output)

@@ -69,7 +69,7 @@ class Convexity:
             case Mul(operands):
                 return self._product(operands)
             case Pow((base, exponent)) if self.variables.isdisjoint(exponent.symbols):
-                return self._power(base, exponent)
+                return self._power(base, exponent) or self._power_of_product(base, exponent)
             case Pow((base, exponent)) if self.variables.isdisjoint(base.symbols):
                 positive = enclose(base, self.box).low > 0
                 return CONVEX if positive and self.of(exponent) == AFFINE else UNKNOWN
@@ -127,6 +127,12 @@ class Convexity:
             return self._rule(CONVEX, max(side, 0), base)
         if self._sign(exponent) > 0 and self._sign(exponent - 1) < 0:
             return self._rule(CONCAVE, 1, base)
+        return UNKNOWN
+
+    def _power_of_product(self, base: Expr, exponent: Expr) -> Curvature:
+        """√(xy) is √x·√y where x, y ≥ 0."""
+        if isinstance(base, Mul) and all(self._sign(u) > 0 for u in base.operands):
+            return self._product(tuple(u**exponent for u in base.operands))
         return UNKNOWN
 
     def _product(self, operands: tuple[Expr, ...]) -> Curvature:

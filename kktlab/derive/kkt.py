@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from kktlab.derive.lagrangian import Lagrangian
 from kktlab.document import Block, Document, Explained, Inline, Section, Table, listing, say
+from kktlab.errors import UnsupportedError
 from kktlab.model.arrays import Norm, Range, component, entry, fresh_index
 from kktlab.model.calculus import derivative, tidy
+from kktlab.model.entries import Entries
 from kktlab.model.expansion import has_arrays
 from kktlab.model.expr import (
     INFINITY,
@@ -127,17 +129,28 @@ class KKT(Explained):
             objective = tidy(derivative(self.lagrangian.objective, x))
             yield weight * objective, add(*(tidy(derivative(t, x)) for t in priced)), (), x
             return
-        marked_lagrangian = normal(_MARK) * normal(self.lagrangian.objective) + normal(add(*priced))
-        notation, at = self.lagrangian.notation, axes(x)
-        for over, slope in gradient_by_parts(marked_lagrangian, x, at):
+        try:
+            yield from self._slopes_at_any_size(x, weight, add(*priced))
+        except UnsupportedError:  # indices too intricate for one formula
+            if any(n.symbols for y in self.lagrangian.statement.variables for n in y.shape):
+                raise
+            written = KKT(self.lagrangian.written_out(), self.fritz_john)
+            yield from (slope for y in Entries().members(x) for slope in written._slopes(y))
+
+    def _slopes_at_any_size(
+        self, x: Symbol, weight: Expr, priced: Expr
+    ) -> Iterator[tuple[Expr, Expr, tuple[Range, ...], Expr]]:
+        whole, at = normal(_MARK) * normal(self.lagrangian.objective) + normal(priced), axes(x)
+        member = normal(entry(x, *(r.index for r in at)))
+        for over, slope in gradient_by_parts(whole, x, at):
             marked, constraints = slope.split([_MARK])
             forms = [
                 normal(weight) * normal(marked.replace({_MARK: ONE}).expr),
                 constraints,
-                normal(entry(x, *(r.index for r in at))),
+                member,
             ]
-            (objective, others, member), ranges = notation.sides(forms, over)
-            yield objective, others, ranges, member
+            (objective, others, place), ranges = self.lagrangian.notation.sides(forms, over)
+            yield objective, others, ranges, place
 
     @cached_property
     def _has_arrays(self) -> bool:

@@ -62,7 +62,7 @@ def recognised(f: Expr, is_bounded: Callable[[Expr], bool]) -> Convex | None:
     match f:
         case Call((u,), "abs"):
             return Convex(u, _absolute, allows_zero_weight=True)
-        case Pow((Pow((u, Number(m))), Number(n))) if (m, n) == (2, fmpq(1, 2)):
+        case Pow((Pow((u, Number(m))), Number(n))) if m == 2 and m * n == 1:
             return Convex(u, _absolute, allows_zero_weight=True)
         case Call((u,), "exp"):
             return Convex(u, _exponential)
@@ -128,8 +128,11 @@ def simplest(expr: Expr, facts: Facts) -> Expr:
     """Simplify what the rules above produce: |u| for u ≥ 0, √(4u), and exp(u + log q)."""
     expr = expr.map(lambda child: simplest(child, facts))
     match expr:
-        case Call((u, zero), "max") if zero == ZERO and facts.is_non_negative(u):
-            return u
+        case Call((u, v), "max" | "min" as name) if ZERO in (u, v):
+            if facts.is_non_negative(other := u + v):
+                return other if name == "max" else ZERO
+            if facts.is_non_negative(-other):
+                return ZERO if name == "max" else other
         case Call((u,), "abs" | "sign" as name) if not {-1, 1} <= facts.signs(u):
             return (-1 if -1 in facts.signs(u) else 1) * (u if name == "abs" else ONE)
         case Call((u,), "exp"):

@@ -24,6 +24,7 @@ from kktlab.duality.preparation import Setting
 from kktlab.duality.strength import Strength, strength
 from kktlab.duality.working import brief
 from kktlab.model.expr import Expr, Symbol
+from kktlab.model.functions import domain
 from kktlab.model.normal import Form, normal
 from kktlab.model.printing import source
 from kktlab.model.statement import Constraint, Statement
@@ -96,7 +97,7 @@ class Derivation(Explained):
         blocks = list(self.notes)
         if self.kept:
             over = listing(joined(list(map(brief, self.kept))), last=" and ")
-            blocks.insert(0, say("L is taken over {}, which has no multiplier.", over))
+            blocks.insert(0, say("Kept out of L, to limit the variables instead: {}.", over))
         if self.provisos:
             blocks.append(say("What follows is for {}.", listing(self.provisos, last=" and ")))
         lagrangian = replace(lagrangian, blocks=(*lagrangian.blocks, *blocks))
@@ -127,11 +128,20 @@ class Derivation(Explained):
         if self.function is None:
             void = "So the dual function is {} everywhere, and the dual has no feasible point."
             return (say(void, infinite),)
+        lead = say("What is left of L is the dual function")
+        multipliers = [p.multiplier for p in self.lagrangian.priced]
+        if extra := [u for u in self.statement.variables if u not in multipliers]:
+            best = "greatest" if self.lagrangian.direction > 0 else "least"
+            lead = say(
+                "So the dual function is the {} value, over {}, of",
+                best,
+                listing(extra, last=" and "),
+            )
         rows: list[tuple[Inline, ...]] = [
             ("" if k else "where", line) for k, line in enumerate(joined(self.domain))
         ]
         blocks: list[Block] = [
-            say("What is left of L is the dual function"),
+            lead,
             Display(self.function),
         ]
         blocks += [Table(tuple(rows))] if rows else []
@@ -147,7 +157,11 @@ class Derivation(Explained):
         others = [x for x in self.primal.variables if x not in self.recovery and x in variables]
         blocks: list[Block] = []
         if formulas:
-            blocks.append(say("If there is no gap, the dual's solution gives the primal's:"))
+            limits = {s for c in formulas for r in domain(c.relation.right) for s in r.symbols}
+            where = ", where this is defined" if limits & set(self.statement.variables) else ""
+            blocks.append(
+                say("If there is no gap, the dual's solution gives the primal's{}:", where)
+            )
             blocks.append(Table(tuple((formula,) for formula in formulas)))
         if others:
             blocks.append(

@@ -50,7 +50,8 @@ class Domain:
 def domain_of(setting: Setting, x: Symbol, at: Sequence[Range]) -> Domain:
     """Return the domain of the entry of x at these indices."""
     constraints = tuple(c for c in setting.kept if x in c.relation.symbols)
-    lows, highs = [], []
+    lows: list[Expr] = []
+    highs: list[Expr] = []
     for c in constraints:
         if bounded_variable(c, setting.variables) != x:
             if constraints[1:]:

@@ -72,8 +72,8 @@ def _settled(working: Working, group: list[Quotient]) -> list[Inline]:
     upright, flat = Condition(a, ">=", at), Condition(a, "=", at)
     if working.holds(Condition(size, "=", at)) or working.fails(upright):
         needed = working.require([upright])
-        value = "" if working.fails(upright) else say("Its best value is then 0.")
-        return [say("This is a quadratic. {}", working.unless(needed)), value]
+        reason = say("This is a quadratic. {}", working.unless(needed))
+        return [reason] if working.fails(upright) else [reason, say("Its best value is then 0.")]
     weight = working.notation.bracket(a, at)
     value = (size * normal(-1 / (4 * weight))).summed(at)
     points = [

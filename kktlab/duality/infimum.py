@@ -13,6 +13,7 @@ from kktlab.duality.separable import is_separable, minimise_separably
 from kktlab.duality.working import Condition, NoClosedForm, Working
 from kktlab.model.arrays import entry
 from kktlab.model.expr import Symbol
+from kktlab.model.functions import domain
 from kktlab.model.gradients import axes, gradient
 from kktlab.model.lifting import degree
 from kktlab.model.normal import Form, Term, normal
@@ -61,13 +62,21 @@ def _minimise(working: Working, group: Sequence[Symbol]) -> list[Quotient]:
         return []
     if is_separable(terms, x, frozenset(group[1:])):
         return minimise_separably(working, x)
-    if kept:
+    if not all(_says_only_that_a_root_is_real(c, terms) for c in kept):
         raise NoClosedForm(x)
     if _degree(working, group) <= 2:
         return minimise_quadratic(working, group)
     if not _has_free_slope(working, group, terms):
         minimise_jointly(working, group)
     return []
+
+
+def _says_only_that_a_root_is_real(kept: Constraint, terms: Form) -> bool:
+    """Say whether a kept constraint, such as x ≥ 0 beside √x, is part of L's domain anyway."""
+    return (
+        any(c.standard == kept.relation.standard for c in domain(terms.expr) if c.op != "!=")
+        and kept.relation.op != "="
+    )
 
 
 def _has_free_slope(working: Working, group: Sequence[Symbol], terms: Form) -> bool:

@@ -149,7 +149,7 @@ def prepared(setting: Setting) -> tuple[Setting, tuple[Block, ...]]:
     ]
     if bounds:
         kept = listing(joined(list(map(brief, bounds))), last=" and ")
-        notes.append(say("This is because the problem is convex only where {}.", kept))
+        notes.append(say("Keeping {} is what makes the problem convex.", kept))
     if assumed:
         positive = listing((Relation(p, ">") for p in assumed), last=" and ")
         notes.append(say("Assume {}, which makes the problem convex.", positive))

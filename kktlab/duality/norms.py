@@ -1,6 +1,8 @@
-"""Minimising L over entries that meet in one norm, or in one log of a sum of exponentials."""
+"""Minimising L over entries that meet in one function: a norm, log Σ exp, or a product."""
 
 from collections.abc import Sequence
+
+from flint import fmpq
 
 from kktlab.document import Inline, say
 from kktlab.duality.conjugates import log, xlogx
@@ -18,7 +20,9 @@ from kktlab.model.expr import (
     add,
     as_expr,
     call,
+    mul,
     power,
+    split_coefficient,
 )
 from kktlab.model.gradients import axes, gradient
 from kktlab.model.keys import key
@@ -36,6 +40,9 @@ def minimise_jointly(working: Working, group: Sequence[Symbol]) -> None:
     whole, variables = working.take(group), frozenset(group)
     linear = Form(tuple(t for t in whole.terms if degree(t.expr, variables) == 1))
     at = axes(group[0])
+    if not at and (found := _product_of_powers(working, group, whole - linear)):
+        working.explain(group, whole, *_cobb_douglas(working, *found, linear))
+        return
     function, a, own = _one_function(whole - linear, group, at)
     slopes = [gradient(linear, x, at) for x in group]
     inner = at[len(own) :]
@@ -134,3 +141,65 @@ def _log_sum_exp(
         say("This is {}. {}", working.word("convex", "concave"), working.unless(needed)),
         say("Then its {} is {}.", working.word("infimum", "supremum"), working.shown(value)),
     ]
+
+
+def _product_of_powers(
+    working: Working, group: Sequence[Symbol], curved: Form
+) -> tuple[Expr, dict[Symbol, fmpq]] | None:
+    """Return a and the exponents, if this is −a·Πxᵖ with a > 0, each p > 0 and Σp ≤ 1."""
+    if curved.terms[1:]:
+        return None
+    weight, exponents = as_expr(-curved.terms[0].coefficient), {}
+    for factor, n in curved.terms[0].factors:
+        match factor:
+            case _ if not factor.symbols & set(group):
+                weight *= factor**n
+            case Pow((Symbol() as x, Number(p))) if x not in exponents and p * n > 0:
+                exponents[x] = p * n
+            case _:
+                return None
+    is_concave = exponents.keys() == set(group) and sum(exponents.values()) <= 1
+    return (weight, exponents) if is_concave and working.facts.is_positive(weight) else None
+
+
+def _cobb_douglas(
+    working: Working, a: Expr, exponents: dict[Symbol, fmpq], linear: Form
+) -> list[Inline]:
+    """Minimise sᵀx − a·Πxᵖ, by the inequality of the weighted means."""
+    slopes = {x: gradient(linear, x) for x in exponents}
+    costs = {x: working.notation.bracket(slopes[x], ()) / p for x, p in exponents.items()}
+    limits = [Condition(s, ">") for s in slopes.values()]
+    spare = 1 - sum(exponents.values(), fmpq(0))
+    value = Form()
+    if spare:
+        height = _powers([(a, 1 / spare), *((costs[x], -p / spare) for x, p in exponents.items())])
+        value = normal(height) * -spare
+        for x in exponents:
+            working.recover(x, height / costs[x], ())
+    else:
+        unit_cost = _powers([(costs[x], p) for x, p in exponents.items()])
+        limits.append(Condition(normal(unit_cost - a), ">="))
+    working.remainder += value
+    return [
+        say(
+            "This is {}. {}",
+            working.word("convex", "concave"),
+            working.unless(working.require(limits)),
+        ),
+        say("Then its {} is {}.", working.word("infimum", "supremum"), working.shown(value)),
+    ]
+
+
+def _powers(pairs: list[tuple[Expr, fmpq]]) -> Expr:
+    """Return the product of powers of positive bases, with like bases gathered."""
+    exponents: dict[Expr, fmpq] = {}
+    for base, p in pairs:
+        number, rest = split_coefficient(base)
+        for part in (as_expr(number), rest) if number > 0 else (base,):
+            exponents[part] = exponents.get(part, fmpq(0)) + p
+    return mul(
+        *(
+            power(base, p)
+            for base, p in sorted(exponents.items(), key=lambda pair: bool(pair[0].symbols))
+        )
+    )

@@ -33,7 +33,7 @@ def gathered(working: Working, x: Symbol, profiles: list[Profile]) -> Form:
         for function, weight in [*profile.curved.items(), (U, profile.slope)]:
             weight = working.notation.factored(weight)
             if weight.terms[1:]:
-                sign = weight.upright().ratio(weight) or 1
+                sign = 1 if any(term.coefficient > 0 for term in weight.terms) else -1
                 bracket = working.notation.bracket(weight * sign, profile.at)
                 weight = Form((Term(fmpq(sign), ((bracket, 1),)),))
             found += (weight * normal(function.replace({U: member}))).summed(profile.at)

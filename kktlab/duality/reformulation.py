@@ -113,6 +113,9 @@ class _Rewriting:
                 return self._squared(base, over, side) ** 2
             case Pow((base, power)) if power == HALF and self._degree(base) == 2 and side > 0:
                 return self._distance(base, over) ** HALF
+            case Pow((Mul(operands), Number(n))) if n.q != 1 and self._degree(mul(*operands)) > 1:
+                if all(self._sign(u) > 0 for u in operands):
+                    return self.rewrite(mul(*(u**n for u in operands)), over, side)
             case Pow((base, Number(n) as power)):
                 is_even = is_integer(power * HALF)
                 slope = (1 if n > 0 else -1) * (self._sign(base) if is_even else 1)
@@ -206,8 +209,8 @@ class _Rewriting:
                     return u + self._function(
                         whole, gap, over, 1, lambda r: call("log", 1 + call("exp", r))
                     )
-            case _, Sum(body, r) if (u := self._exponent(body)) is not None:
-                return call("log", Sum(call("exp", self._own(u, (*over, r), whole)), r))
+            case _, Sum(body, r) if (exponent := self._exponent(body)) is not None:
+                return call("log", Sum(call("exp", self._own(exponent, (*over, r), whole)), r))
         exponents = [self._exponent(term) for term in terms(total)]
         if None in exponents or over:
             return whole

@@ -1,6 +1,7 @@
 """Minimising L over a variable whose entries do not meet: one entry at a time."""
 
 from kktlab.document import Inline, listing, say
+from kktlab.duality.conjugates import simplest
 from kktlab.duality.curves import minimise_by_conjugate
 from kktlab.duality.domains import Domain, domain_of
 from kktlab.duality.edges import Quotient
@@ -8,7 +9,7 @@ from kktlab.duality.profiles import Profile, U, add_value, gathered, profiles_of
 from kktlab.duality.working import Condition, NoClosedForm, Working, members
 from kktlab.model.arrays import Range
 from kktlab.model.calculus import tidy
-from kktlab.model.expr import ONE, ZERO, Expr, Symbol, call
+from kktlab.model.expr import ONE, ZERO, Symbol, call
 from kktlab.model.gradients import least_sizes
 from kktlab.model.lifting import degree
 from kktlab.model.normal import Form, normal
@@ -75,7 +76,7 @@ def _linear(working: Working, x: Symbol, profile: Profile, domain: Domain) -> li
     slope = working.notation.bracket(s, at)
     if domain.low is not None and domain.high is not None:
         width = tidy(domain.high - domain.low)
-        needed, value = [], domain.low * slope + width * _at_most_zero(working, s, slope)
+        needed, value = [], domain.low * slope + width * call("min", ZERO, slope)
     else:
         needed = working.require([Condition(s if domain.high is None else -s, ">=", at)])
         value = slope * (domain.low or domain.high or ZERO)
@@ -89,11 +90,6 @@ def _linear(working: Working, x: Symbol, profile: Profile, domain: Domain) -> li
         ),
         say("{} at an end, where it is {}.", working.word("It is least", "It is greatest"), total),
     ]
-
-
-def _at_most_zero(working: Working, s: Form, slope: Expr) -> Expr:
-    signs = working.facts.signs(s)
-    return ZERO if -1 not in signs else slope if 1 not in signs else call("min", ZERO, slope)
 
 
 def _at_points(working: Working, x: Symbol, profile: Profile, domain: Domain) -> list[Inline]:
@@ -127,7 +123,10 @@ def _quadratic(
         say(
             "This is a {} quadratic. It is {}{} at {}, where it is {}.",
             *(working.word("convex", "concave"), working.word("least", "greatest"), over),
-            *(working.recover(x, point, at), add_value(working, value, at)),
+            *(
+                working.recover(x, simplest(point, working.facts), at),
+                add_value(working, value, at),
+            ),
         )
     ]
 

@@ -44,9 +44,11 @@ class Slater:
                 Constraint(_strictly(c.relation) if is_curved else c.relation, None, c.ranges)
             )
             found += [
-                d for side in (c.relation.left, c.relation.right) for d in _inside(side, c.ranges)
+                d
+                for side in (c.relation.left, c.relation.right)
+                for d in _inside(side, c.ranges, variables)
             ]
-        found += _inside(self.setting.statement.objective, ())
+        found += _inside(self.setting.statement.objective, (), variables)
         facts = Facts.of(self.setting.statement.assumptions)
         return [c for c in dict.fromkeys(found) if facts.signs(c.relation.standard) != {-1}]
 
@@ -114,15 +116,11 @@ class Slater:
                 for v in self._trials(remaining, held)
                 if all(self._holds(c, held, v) for c in remaining)
             )
-            if (value := next(fits, None)) is None:
+            if not held or (value := next(fits, None)) is None:
                 return None
             subject = "every entry of {}" if any(x.shape for x in held) else "{}"
             reasons.insert(0, say(subject + " can be {}", listing(held, last=" and "), value))
-        return (
-            say("because {}", listing(reasons, last=", and "))
-            if reasons
-            else "because every point is feasible"
-        )
+        return say("because {}", listing(reasons, last=", and "))
 
     def _slope(self, constraint: Constraint, x: Symbol) -> int:
         """Return the sign of c if x enters only as c·x; an equation must have its own entries."""
@@ -187,12 +185,16 @@ def _strictly(relation: Relation) -> Relation:
     )
 
 
-def _inside(expr: Expr, over: tuple[Range, ...]) -> Iterator[Constraint]:
+def _inside(
+    expr: Expr, over: tuple[Range, ...], variables: frozenset[Symbol]
+) -> Iterator[Constraint]:
     """Yield the conditions for a point to be in the interior of an expression's domain."""
     for child in expr.children:
-        yield from _inside(child, (*over, expr.over) if isinstance(expr, Sum) else over)
+        yield from _inside(child, (*over, expr.over) if isinstance(expr, Sum) else over, variables)
     for relation in own_domain(expr):
-        if Facts().signs(relation.gap) <= set(SIGNS[relation.op]):
+        if not relation.symbols & variables or Facts().signs(relation.gap) <= set(
+            SIGNS[relation.op]
+        ):
             continue  # as for √(x² + y²), the domain is everything
         strict = Relation(relation.left**2, ">") if relation.op == "!=" else _strictly(relation)
         yield Constraint(strict, None, tuple(r for r in over if r.index in relation.symbols))

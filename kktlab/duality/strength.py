@@ -63,7 +63,7 @@ def strength(derivation: "Derivation") -> Strength:
         if obstacle is setting.statement.objective and not is_minimum:
             doubt = doubt.replace("convex", "concave")
         found = Strength(None, (say(doubt, obstacle),))
-    return replace(found, blocks=(weak, *found.blocks))
+    return found if derivation.function is None else replace(found, blocks=(weak, *found.blocks))
 
 
 def _wolfe(derivation: "Derivation", bound: str) -> Strength:
@@ -100,6 +100,9 @@ def _undeclared_matrices(statement: Statement) -> list[Expr]:
 def _by_slater(derivation: "Derivation", deadline: Deadline) -> Strength:
     slater = Slater(derivation.setting)
     kind = "convex" if slater.strict else "convex with linear constraints"
+    if not slater.conditions and not derivation.has_open_edge:
+        free = "Strong duality holds: the problem is convex, and nothing limits its variables."
+        return Strength(True, (say(free),), ZERO)
     reason = slater.witness(deadline.share(0.3))
     if reason is not None and not derivation.has_open_edge:
         hypothesis = "Slater's condition holds" if slater.strict else "it is feasible"
@@ -138,7 +141,7 @@ def _by_solving(derivation: "Derivation", deadline: Deadline) -> Strength | None
     values = say("The primal's optimal value is {} and the dual's is {}", primal.optimum, best)
     high, low = (primal.optimum, best) if is_minimum else (best, primal.optimum)
     if any(INFINITY in value.walk() for value in (high, low)):
-        gap = ZERO if high == low else INFINITY
+        gap: Expr = ZERO if high == low else INFINITY
     else:
         try:
             at = At({})

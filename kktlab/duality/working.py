@@ -79,7 +79,7 @@ class Working:
             if not any(new.follows(old, given) for old in self.conditions):
                 self.conditions = [old for old in self.conditions if not old.follows(new, given)]
                 self.conditions.append(new)
-        return needed
+        return [c for k, c in enumerate(needed) if not any(c.follows(d, given) for d in needed[:k])]
 
     def _lowest_terms(self, condition: Condition) -> Condition:
         """Cancel what is common to the terms that hold unknowns: 2λ > 0 and pλ > 0 are λ > 0."""
@@ -146,7 +146,7 @@ class Working:
         if not any(m.shape for m in unknowns):
 
             def place(factor: tuple[Expr, int]) -> int:
-                return self.unknowns.index(factor[0]) if factor[0] in self.unknowns else -1
+                return next((k for k, m in enumerate(self.unknowns) if m == factor[0]), -1)
 
             def rank(term: Term) -> tuple[float, list[int]]:
                 return degree(term.expr, unknowns) or inf, list(map(place, term.factors))

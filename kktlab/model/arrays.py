@@ -199,7 +199,7 @@ def entry(base: Expr, *indices: Expr) -> Expr:
     if base == ZERO:  # what is left of an array that was multiplied by 0
         return ZERO
     if isinstance(base, Entry):
-        base, indices = base.base, (*base.indices, *indices)
+        return entry(base.base, *base.indices, *indices)
     if len(indices) > len(base.shape):
         raise ShapeError(
             f"{base} takes {len(base.shape)} indices, not {len(indices)}. Check its declaration."

@@ -130,8 +130,8 @@ class Entries:
             case MatMul(left, right) if len(left.shape) == 1:  # a column times a row
                 return _product(of(left, at[0]), of(right, 1, at[1]))
             case MatMul(left, right):
-                self._spend(size := self._whole(right.shape[0], {}))
-                inner = range(1, size + 1)
+                inner = range(1, self._whole(right.shape[0], {}) + 1)
+                self._spend(len(inner))
                 return add(*(_product(of(left, at[0], k), of(right, k, *at[1:])) for k in inner))
             case Norm(operand, order):
                 return _norm(self.entries(operand, indices), of(order), ONE)

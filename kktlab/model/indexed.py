@@ -47,12 +47,12 @@ def indexed(expr: Expr, convert: Callable[[Expr], Any]) -> "sympy.Basic":
             (r,) = _axes(left, expr)
             return total(entry(left, r.index) * entry(right, r.index), r)
         case Norm(operand, order):
-            over = _axes(operand, expr)
-            size = call("abs", entry(operand, *(r.index for r in over)))
+            ranges = _axes(operand, expr)
+            size = call("abs", entry(operand, *(r.index for r in ranges)))
             if order == INFINITY:
-                return sp.Function("max_entry")(convert(size), *(convert(r.index) for r in over))
+                return sp.Function("max_entry")(convert(size), *(convert(r.index) for r in ranges))
             terms = size.children[0] ** 2 if order == as_expr(2) else size**order
-            return total(terms, *over) ** convert(1 / order)
+            return total(terms, *ranges) ** convert(1 / order)
         case Entry(Symbol() as base, at):
             return convert(base)[tuple(map(convert, at))]
         case Entry(Array() | Inverse() as base, at):

@@ -276,8 +276,8 @@ def normal(expr: Expr, at: Sequence[Expr] = ()) -> Form:
             return _raised(base, at, int(n.p))
         case Pow() | Call():
             return _atom(expr.map(lambda u: component(u, at)))
-        case Array(entries) if isinstance(k := at[0], Number) and 1 <= k.value <= len(entries):
-            return normal(entries[int(k.value.p) - 1], at[1:])
+        case Array(entries) if isinstance(i := at[0], Number) and 1 <= i.value <= len(entries):
+            return normal(entries[int(i.value.p) - 1], at[1:])
     return _atom(component(expr, at))
 
 

@@ -60,7 +60,7 @@ def member_of(member: Expr, shape: Sequence[Expr], signs: bool = False) -> Math:
     text, latex = ("{−1, 1}", r"\{-1, 1\}") if signs else ("ℝ", r"\mathbb{R}")
     if sizes:
         product = "×".join(size.text for size in sizes)
-        text += raised(product, sizes=True) or f"^({product})"
+        text += raised(product.replace(" ", ""), sizes=True) or f"^({product})"
         latex += "^{" + r" \times ".join(size.latex for size in sizes) + "}"
     return Math(f"{name.text} ∈ {text}", rf"{name.latex} \in {latex}")
 
@@ -125,14 +125,15 @@ class _Printer(Lettering):
             return self.digits(decimal(value, 40))
         if value.q == 1:
             return str(value), ATOM
-        return self.pick(*[f"{value}"] * 2, rf"\frac{{{value.p}}}{{{value.q}}}"), FRACTION
+        return self.pick(str(value), str(value), rf"\frac{{{value.p}}}{{{value.q}}}"), FRACTION
 
     def digits(self, value: Decimal) -> tuple[str, int]:
         if -7 < value.adjusted() < 12:
             return f"{value:f}", ATOM
         mantissa, exponent = f"{value:e}".split("e")
         latex = rf"{mantissa} \times 10^{{{int(exponent)}}}"
-        return self.pick(*[f"{mantissa}e{int(exponent)}"] * 2, latex), FRACTION
+        plain = f"{mantissa}e{int(exponent)}"
+        return self.pick(plain, plain, latex), FRACTION
 
     def rounded(self, value: fmpq) -> tuple[str, int]:
         text, held = self.digits(decimal(abs(value), 17 if self.style == "source" else 6))
@@ -197,7 +198,9 @@ class _Printer(Lettering):
     def joint(self, left: Expr, right: Expr, before: str, after: str) -> str:
         if left.shape and right.shape:
             return self.pick(" .* ", " ⊙ ", r" \odot ")
-        if after[0] in "0123456789":
+        if right == ONES:
+            return self.pick("*", "·", " ")
+        if after[0].isdigit():
             return self.pick("*", "·", r" \cdot ")
         # Without a dot, words would run together and a root or an exponent would seem to go on.
         wordy = re.search(r"[A-Za-z]{2}", _stem(left)) or re.search(r"[A-Za-z]{2}", _stem(right))

@@ -132,7 +132,7 @@ def of_every_entry(constraint: Constraint) -> Relation | None:
 
 def _without_indices(expr: Expr) -> Expr | None:
     """Return an expression in like entries of arrays as one in scalars of the same names."""
-    places = set()
+    places: set[tuple[Expr, ...] | None] = set()
 
     def plain(node: Expr) -> Expr:
         if isinstance(node, Symbol):

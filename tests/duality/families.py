@@ -308,6 +308,9 @@ CONVEX_EXERCISES = [
     "min log(exp(x) + exp(y)) s.t. x + y = 2",
     "min log(exp(x) + exp(y) + exp(z)) s.t. x + y + z = 3",
     "max min(x, 2y) s.t. x + y <= 3",
+    "max sqrt(x y) s.t. x + 2y <= 4, x >= 0, y >= 0",
+    "max x^(1/4) y^(1/2) s.t. x + y <= 3",
+    "min x - 2y s.t. x >= 1, exp(y) <= 5",
 ]
 
 # Each with its duality gap.
