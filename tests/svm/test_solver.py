@@ -154,6 +154,24 @@ def test_an_outlier_that_stalls_float32_is_left_to_float64():
     assert model.certificate(X, y).is_global_optimum
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_coordinate_ascent_ends_when_every_multiplier_is_at_a_bound(seed):
+    X, _ = noisy(1000, 3, seed, density=0.03)
+    y = np.random.default_rng(seed).random(1000) < 0.3
+    model = SVC(kernel="linear", C=1e-4, solver="dual").fit(X, y)
+    assert model.certificate(X, y).is_global_optimum
+
+
+@pytest.mark.parametrize("tol", [1e-3, 1e-8])
+def test_an_outlier_does_not_spoil_the_gradients_of_other_points(tol):
+    for seed in range(6):
+        random = np.random.default_rng(seed)
+        X, y = random.normal(size=(1000, 2)), random.random(1000) < 0.45
+        X[0] = 30, -30
+        model = SVC(kernel="poly", gamma=0.5, C=100, tol=tol).fit(X, y)
+        assert model.certificate(X, y).is_global_optimum, seed
+
+
 def test_threads_return_results_in_order_and_give_blas_back_after_an_error():
     before = threadpool_info()
     with own_threads():

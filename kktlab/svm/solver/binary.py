@@ -15,6 +15,7 @@ from math import isqrt
 
 import numpy as np
 
+from kktlab.errors import LimitError
 from kktlab.svm.arrays import Array, Points
 from kktlab.svm.gram import Gram, LinearGram
 from kktlab.svm.solver.dual import Budget, Dual
@@ -25,6 +26,7 @@ from kktlab.svm.solver.plain_smo import plain_smo
 
 FEW_POINTS = 300
 _FEW_FEATURES = 600
+_MOST_FOR_PRIMAL = 5000
 _WORTH_A_TRY = 2500  # points, for SMO on a linear problem
 _NEAR_ENOUGH = 0.2  # a violation that Newton's method mends quickly
 
@@ -98,6 +100,8 @@ def _borderline(K: Array, y: Array) -> Array:
 def _approach_linear(gram: Gram, y: Array, dual: Dual, settings: Settings, budget: Budget) -> None:
     X: Points = gram.points
     (n, d), dense = X.shape, isinstance(X, np.ndarray)
+    if settings.solver == "primal" and d > _MOST_FOR_PRIMAL:
+        raise LimitError(f"The primal takes at most {_MOST_FOR_PRIMAL} features. Solve the dual.")
     if settings.solver == "dual" or (settings.solver == "auto" and d > min(_FEW_FEATURES, n // 2)):
         _approach_dual(gram, y, dual, settings, budget)
         return

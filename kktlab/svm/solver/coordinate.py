@@ -76,8 +76,9 @@ def _sweeps(
                     w[np.uint64(columns[k])] += change * values[k]
             place += 1
         b += rho * total
-        if max(worst, rho * abs(total)) <= tol / 4:
-            if visited == n:
-                break
+        settled = max(worst, rho * abs(total)) <= tol / 4
+        if settled and visited == n:
+            break
+        if settled or not worst:  # look again at the points that were set aside
             in_play, worst = n, np.inf
     return steps

@@ -24,34 +24,45 @@ def finish_whole(K: Array, sizes: Array, y: Array, dual: Dual, tol: float, budge
 
 
 def finish(gram: Gram, y: Array, dual: Dual, tol: float, largest: int, budget: Budget) -> None:
-    """Do the same for a large problem, but only where float32's errors could matter."""
+    """Do the same for a large problem, whose gradient may have come from float32."""
     sizes = gram.magnitudes
-
-    def refresh(rows: Array) -> Array:
-        support, before = dual.beta.nonzero()[0], dual.g[rows]
-        dual.g[rows] = y[rows] - gram.times(dual.beta[support], support, rows)
-        return np.asarray(np.abs(dual.g[rows] - before))
-
-    doubt = ROUGH_TOL + 2 * np.finfo(np.float32).eps * sizes * (np.abs(dual.beta) @ sizes)
-    error = 0.0  # the largest seen in a gradient, for a point of magnitude 1
-    for remaining in reversed(range(_TRIES)):
-        dual.snap(sizes)
-        at_least, at_most = dual.demands()
-        near = (at_least + doubt >= at_most.min()) | (at_most - doubt <= at_least.max())
-        rows = near.nonzero()[0]
-        error = max(error, (refresh(rows) / (sizes[rows] + 1e-200)).max(initial=0))
-        if dual.violation() <= tol or not remaining:
-            break
+    dual.snap(sizes)
+    if tol >= ROUGH_TOL and _passes_spot_check(gram, y, dual, tol):
+        return
+    _refresh(gram, y, dual, np.arange(len(y)))
+    for _ in range(_TRIES):
+        if dual.violation() <= tol:
+            return
         from kktlab.svm.solver.decomposition import Decomposition
 
         rounds = 1000 + len(y) // 10
         precise = Decomposition(_precisely, budget, largest, rounds, newcomers=64, reduction=0)
         precise.solve(gram, dual, _attainable(tol, dual, sizes))
-    # The other support vectors give the slacks and the objective.
-    inexact = (tol < ROUGH_TOL) | (error * sizes > tol / 10)
-    rows = (inexact & ~near & (dual.beta != 0)).nonzero()[0]
-    if len(rows):
-        refresh(rows)
+        dual.snap(sizes)
+        # Every gradient is now good to float64's rounding, which matters only near the margin.
+        _refresh(gram, y, dual, _near_margin(dual, ROUGH_TOL).nonzero()[0])
+
+
+def _passes_spot_check(gram: Gram, y: Array, dual: Dual, tol: float) -> bool:
+    """At a loose tolerance float32 may be good enough. Test it near the margin and on a sample."""
+    sizes = gram.magnitudes
+    doubt = ROUGH_TOL + 2 * np.finfo(np.float32).eps * sizes * (np.abs(dual.beta) @ sizes)
+    tested = _near_margin(dual, doubt)
+    tested[:: 1 + len(y) // 16] = tested[(sizes * (dual.beta != 0)).argmax()] = True
+    rows = tested.nonzero()[0]
+    before = dual.g[rows]
+    _refresh(gram, y, dual, rows)
+    return bool(np.abs(dual.g[rows] - before).max() <= tol / 4) and dual.violation() <= tol
+
+
+def _near_margin(dual: Dual, doubt: Array | float) -> Array:
+    at_least, at_most = dual.demands()
+    return np.asarray((at_least + doubt >= at_most.min()) | (at_most - doubt <= at_least.max()))
+
+
+def _refresh(gram: Gram, y: Array, dual: Dual, rows: Array) -> None:
+    support = dual.beta.nonzero()[0]
+    dual.g[rows] = y[rows] - gram.times(dual.beta[support], support, rows)
 
 
 def solve_exactly(K: Array, dual: Dual, tol: float, budget: Budget) -> None:

@@ -8,7 +8,7 @@ from kktlab.svm.arrays import Array
 from kktlab.svm.gram import Gram, LinearGram
 from kktlab.svm.solver.binary import FEW_POINTS, Settings, fits_float32
 from kktlab.svm.solver.dual import Budget, Dual
-from kktlab.svm.solver.finish import ROUGH_TOL
+from kktlab.svm.solver.finish import ROUGH_TOL, finish
 from kktlab.svm.solver.hard_margin import solve_any
 
 _LARGEST_WHOLE = 2500
@@ -29,10 +29,14 @@ def solve_path(
 
         dual, budget = Dual.at_zero(y, weights), Budget()
         rows, low, high = rows_of(gram.rough(), dual.free), dual.low, dual.high
+        float32_error = np.finfo(np.float32).eps * gram.magnitudes.max() ** 2 * weights.max()
     for C in Cs:
         if quick := quick and np.inf > C:
             dual.low, dual.high = C * low, C * high
             quick = smo(rows, dual, ROUGH_TOL, ROUGH_TOL, budget)
+        if quick and C * float32_error > ROUGH_TOL:
+            finish(gram, y, dual, ROUGH_TOL, _LARGEST_WHOLE, budget)
+            quick = dual.violation() <= ROUGH_TOL
         if quick:
             yield dual.beta.copy(), sum(dual.interval()) / 2, True
         else:
