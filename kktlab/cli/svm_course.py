@@ -155,7 +155,7 @@ def plot(
         if kind == "margin":
             from kktlab.svm.course.pictures import plot_data
 
-            save(plot_data(*data, C, penalty, kernel, **parameters), output)
+            save(plot_data(data[0], data[1], C, penalty, kernel, **parameters), output)
         else:
             test = {"test": data[2]} if len(data) > 2 else {}
             result = getattr(svm, _LESSONS[kind])(*data[: 1 if kind == "shattering" else 2], **test)

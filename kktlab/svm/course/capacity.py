@@ -147,7 +147,7 @@ class Capacity(Explained):
     def document(self) -> Document:
         assert self.svm.optimum
         bound = say(
-            "The margin is {}, so {}. With d = {}, {} = {}: within this ball, hyperplanes that keep "
+            "The margin is {}, so {}. With d = {}, {} = {}: within this ball, hyperplanes with "
             "so wide a margin shatter at most {} points.",
             _stated(_GAMMA, self.svm.optimum.margin),
             _stated(_RATIO, self.ratio),

@@ -1,7 +1,7 @@
 """Charts of the experiments: the risk bound, the perceptrons and the trade of error for size."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -22,7 +22,7 @@ _MOST_LINES = 60
 def plot_risk(result: "StructuralRisk", ax: Axes | None = None) -> Axes:
     ax, levels = new_axes(ax, WIDE), result.levels
     h = [level.h for level in levels]
-    curves = {
+    curves: dict[str, tuple[list[Any], str, str]] = {
         "bound on the risk": ([m.bound for m in levels], INK, "o-"),
         "its square-root term": ([m.bound - m.training_error for m in levels], GREEN, "^--"),
         "training error": ([m.training_error for m in levels], BLUE, "s-"),
@@ -55,7 +55,7 @@ def plot_perceptrons(result: "Perceptrons", axes: Sequence[Axes] | None = None) 
         draw_points(ax, result.X, result.y, 5)
         dress(ax, (), "Perceptrons, and the SVM in green")
     for ax, (name, values) in zip(found[is_plane:], charts.items(), strict=True):
-        ax.hist(values[:-1], 20, (0, 1.05 * values.max() or 1), color=GREY, alpha=0.6)
+        ax.hist(values[:-1], 20, range=(0, 1.05 * values.max() or 1), color=GREY, alpha=0.6)
         ax.axvline(values[-1], color=GREEN, linewidth=2.2)
         dress(ax, (name, "orders of the data"), f"The SVM's {name} is {values[-1]:.3g}")
     return found
@@ -72,6 +72,6 @@ def plot_regularisation(result: "Regularisation", ax: Axes | None = None) -> Axe
         entries["the hard margin"] = draw_star(ax, np.array([end, 0]))
     budget = say("budget for {}", Math("wᵀw", r"w^{\top} w"))
     error = say("least error {}", Math("Σξᵢ", r"\Sigma\, \xi_i"))
-    dress(ax, (budget, error), "Error falls as the weights may grow")
+    dress(ax, (budget, error), "A larger budget buys a smaller error")
     key(ax, entries)
     return ax

@@ -45,13 +45,13 @@ class Theory(Explained):
 
     @property
     def kkt(self) -> KKT:
-        return self.primal.kkt()
+        return self.margin.kkt
 
     @property
     def dual(self) -> Problem:
         return self.margin.dual
 
-    @cached_property
+    @property
     def kinds(self) -> tuple[kinds.Kind, ...]:
         return kinds.kinds(self.margin)
 

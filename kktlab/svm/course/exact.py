@@ -1,6 +1,6 @@
 """The maximum margin of a few points, exactly."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
@@ -13,7 +13,7 @@ from kktlab.solve.solution import Status
 from kktlab.svm.course.kernel_matrix import ExactKernel, Gram, closest_opposites, exact_kernel
 from kktlab.svm.course.mercer import is_safely_semidefinite, tested
 from kktlab.svm.course.optimum import Optimum, Task
-from kktlab.svm.course.problems import exact_optimizer, margin_problem
+from kktlab.svm.course.problems import margin_problem
 from kktlab.svm.course.rationals import Vector, in_sympy, positive
 from kktlab.svm.course.sample import Sample, mixture, where_hulls_meet
 
@@ -114,16 +114,12 @@ class ExactSVM(Explained):
 
     def verify(self, answer: Any, time_limit: float = 10, *, hints: bool = False) -> "Verdict":
         """Check a student's w, b, ξ or λ, or any of them together. A kernel has only λ and b."""
-        from kktlab.verify.verdict import Code
+        from kktlab.svm.course.marking import marked
 
-        verdict = self.task.smaller.verify(answer, time_limit, hints=hints)
-        kept = [
-            f for f in verdict.findings if f.code not in (Code.INCOMPLETE, Code.MULTIPLIERS_ONLY)
-        ]
-        if len(kept) == len(verdict.findings) or not all(p.is_optimal for p in verdict.points):
-            return verdict
-        # An exercise asks for w, or b, or λ, and seldom for every variable.
-        return replace(verdict, findings=tuple(kept), praise="An optimum has these values.")
+        problem = self.primal if self.task.kernel.is_linear else self.dual
+        if isinstance(answer, str):  # many books call the multipliers α
+            answer = answer.replace("alpha", "lambda").replace("α", "λ")
+        return marked(problem.verify(answer, time_limit, hints=hints), self.optimum)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         from kktlab.svm.course.pictures import plot_exact
@@ -166,7 +162,7 @@ def solve(
     """Solve a small SVM exactly. With no C, or an infinite one, the margin is hard.
 
     `penalty` is as for `derive`, and by default "sum". `kernel` is a name, with any of `degree`,
-    `gamma`, `coef0` and `sigma`; a formula in x and z; a function of two matrices; or
+    `gamma`, `coef0` and `sigma`; a formula in x and z; a function of two points or of two matrices; or
     "precomputed", when X is the Gram matrix.
 
     >>> found = solve([(0, 0), (2, 2), (2, 0), (3, 0)], [-1, -1, 1, 1])
@@ -186,10 +182,7 @@ def solve(
     images = sample.x if chosen.is_linear else task.gram.entries
     if price is None and (meeting := where_hulls_meet(images, sample.y)):
         return ExactSVM(task, None, meeting)
-    point = exact_optimizer(task.smaller.solve(time_limit), time_limit)
-    prices = point.prices if chosen.is_linear else point.coordinates
-    assert prices
-    found = Optimum(task, list(prices[: len(sample.y)]))
+    found = Optimum(task, task.prices(time_limit))
     assert found.primal_value == found.dual_value
     return ExactSVM(task, found)
 

@@ -79,8 +79,8 @@ def features_of(kernel: ExactKernel) -> FeatureMap:
     is_symmetric = all(coefficients.get(pair[::-1]) == c for pair, c in coefficients.items())
     if not is_symmetric or (squares := complete_squares(M)).witness or not squares.terms:
         raise DataError(
-            f"{say('{}', kernel.definition)} has no feature map: multiplied out, it is not a sum of "
-            "products f(x)f(z). Use mercer() to see it fail on some points."
+            f"{say('{}', kernel.definition)} has no feature map: multiplied out, it is not a "
+            "sum of products f(x)f(z). Use mercer() to look for points at which it fails."
         )
     features = [
         mul(surd(weight, 2), add(*(c * _monomial(x, e) for c, e in zip(row, order, strict=True))))

@@ -115,16 +115,16 @@ def plot_lift(result: "Lift", ax: Axes | None = None) -> Axes:
     ax.set(xlim=corners[:, 0], ylim=corners[:, 1])
     if result.lifted.optimum:
         drawing = replace(pictures.drawing_of(result.lifted), captions={})
-        entries, title = pictures.in_plane(ax, drawing, corners), "a line separates them"
+        entries, title = pictures.in_plane(ax, drawing, corners), "separate"
     else:
-        entries, title = draw_points(ax, X, y), "still no line separates them"
-    across = np.linspace(*corners[:, 0], 200)
+        entries, title = draw_points(ax, X, y), "still do not separate"
+    across = np.linspace(corners[0, 0], corners[1, 0], 200)
     (entries["the parabola"],) = ax.plot(across, across**2, color=GREEN, linewidth=1.2)
     ax.axhline(0, color=GREY, linewidth=1)
     ax.vlines(X[:, 0], 0, X[:, 1], color=FAINT, linestyle=":", linewidth=1.1)
     for label, (colour, marker, _) in CLASSES.items():
         below = X[y == label, 0]
         ax.plot(below, 0 * below, marker, color=colour, markerfacecolor="white", zorder=4)
-    dress(ax, (Math("x", "x"), Math("x²", "x^2")), f"Lift the points of a line, and {title}")
+    dress(ax, (Math("x", "x"), Math("x²", "x^2")), f"Lifted to a parabola, the classes {title}")
     key(ax, entries)
     return ax

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from itertools import combinations
 from math import ceil, frexp
 from typing import TYPE_CHECKING, Any
 
@@ -42,7 +43,7 @@ class Gram:
 
 @dataclass(frozen=True)
 class ExactKernel:
-    """A formula in x and z, or a user's function of two matrices, or (with neither) given values."""
+    """A formula in x and z, a user's function of two matrices, or (with neither) given values."""
 
     formula: Expr | None = None
     function: Callable[[Any, Any], Any] | None = None
@@ -89,7 +90,7 @@ class ExactKernel:
                 f"The kernel's matrix is {len(K)} × {len(K[0])}, for {n} points. It needs a row "
                 "and a column for each point."
             )
-        for i, j in ((i, j) for i in range(n) for j in range(i)):
+        for j, i in combinations(range(n), 2):
             if abs(K[i][j] - K[j][i]) > 2 * found.error:
                 raise DataError(
                     f"A kernel must be symmetric, but at points {j + 1} and {i + 1} it is "
@@ -105,13 +106,7 @@ class ExactKernel:
 
         X, Z = np.array(X, float), np.array(Z, float)
         if self.function is not None:
-            K = np.asarray(self.function(X, Z))
-            if K.shape != (len(X), len(Z)):
-                raise ShapeError(
-                    "A kernel function takes two matrices, with a point to a row, and returns "
-                    "K(x, z) for every pair, as in lambda X, Z: (1 + X @ Z.T) ** 2."
-                )
-            return K
+            return np.asarray(self.function(X, Z))
         formula, x, z = self.in_coordinates
         (K,) = numeric([formula], [*x, *z])([*X.T[:, :, None], *Z.T[:, None, :]])
         return np.broadcast_to(K, (len(X), len(Z)))
@@ -199,7 +194,7 @@ def exact_kernel(
     if family:
         return _from_table(name, dimension, spread, given)
     if callable(kernel) or name == "precomputed":
-        return ExactKernel(function=kernel if callable(kernel) else None, dimension=dimension)
+        return ExactKernel(None, None if name else _on_rows(kernel, dimension), dimension)
     if not name or name.isalpha():
         raise DataError(
             f"There is no kernel {kernel!s:.40}. Choose from {', '.join(KERNELS)} and precomputed, "
@@ -211,6 +206,25 @@ def exact_kernel(
     if formula.shape:
         raise ParseError(f"A kernel is a number, but {formula} is a vector. Use x^T z or x_1.")
     return ExactKernel(formula, dimension=dimension)
+
+
+def _on_rows(function: Callable[[Any, Any], Any], dimension: int) -> Callable[[Any, Any], Any]:
+    """Return a function of two matrices, given that or a function of two points."""
+    import numpy as np
+
+    def pair_by_pair(X: Any, Z: Any) -> Any:
+        return np.array([[function(x, z) for z in Z] for x in X])
+
+    # With three different sizes, neither kind can pass for the other.
+    X, Z = np.ones((dimension + 1, dimension)), np.ones((dimension + 2, dimension))
+    for candidate in (function, pair_by_pair):
+        with suppress(TypeError, ValueError, IndexError), np.errstate(all="ignore"):
+            if np.shape(candidate(X, Z)) == (len(X), len(Z)):
+                return candidate
+    raise ShapeError(
+        "A kernel function takes two points and returns a number, as in lambda x, z: (1 + x @ z) "
+        "** 2. Or it takes two matrices of points, and returns a number for every pair of rows."
+    )
 
 
 def _from_table(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from math import inf
 
 from kktlab.deadline import Deadline
@@ -38,6 +39,7 @@ class Kind:
         }[self.margin.op]
 
 
+@cache
 def kinds(margin: Margin) -> tuple[Kind, ...]:
     """Return the cases for λᵢ, each with the strongest of some conclusions that can be proved.
 
@@ -69,7 +71,7 @@ def kinds(margin: Margin) -> tuple[Kind, ...]:
 
 def ceiling(margin: Margin) -> Expr | None:
     """Return the value that λᵢ + μᵢ has for every point, if there is one."""
-    for condition in margin.primal.kkt().conditions["stationarity"]:
+    for condition in margin.kkt.conditions["stationarity"]:
         if condition.ranges:
             total = normal(condition.relation.gap + PRICE + SLACK_PRICE)
             if _I not in total.symbols:
@@ -100,7 +102,7 @@ def _follows(margin: Margin, case: Sequence[Relation], claim: Relation) -> bool:
 def _for_one_point(margin: Margin) -> Iterator[Relation]:
     """Yield those KKT conditions that hold point by point, and what is given."""
     yield from (c.relation for c in margin.primal.statement.assumptions)
-    for group in margin.primal.kkt().conditions.values():
+    for group in margin.kkt.conditions.values():
         yield from (c.relation for c in group if c.ranges)
     for node in margin.primal.statement.objective.walk():
         if isinstance(node, Sum) and node.body == SLACK:  # the other slacks are not negative

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from kktlab.document import Document, Explained, Math, say
+from kktlab.document import Document, Explained, Math, Section, say
 from kktlab.errors import ShapeError
 from kktlab.svm.course.exact import ExactSVM, solve
 
@@ -27,7 +27,9 @@ class Lift(Explained):
         before = "A threshold separates" if self.on_line.optimum else "No threshold separates"
         features = Math("(x, x²)", "(x, x^2)")
         opening = say("{} the points on the line. Lift each x to {}.", before, features)
-        return Document((opening, *self.lifted.document().blocks))
+        blocks = self.lifted.document().blocks
+        brief = [b for b in blocks if not isinstance(b, Section) or b.title == "Points"]
+        return Document((opening, *brief))
 
     def as_data(self) -> dict[str, Any]:
         return {"on_line": self.on_line.as_data(), "lifted": self.lifted.as_data()}

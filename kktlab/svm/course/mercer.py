@@ -9,7 +9,7 @@ from flint import fmpq
 from kktlab.document import Block, Document, Explained, Math, Section, Sentence, say
 from kktlab.solve.phrases import ABOUT, coordinates, equation, joined, number_data, rounded
 from kktlab.svm.course.kernel_matrix import ExactKernel, Gram, exact_kernel
-from kktlab.svm.course.rationals import Matrix, Vector, in_sympy, matrix_table
+from kktlab.svm.course.rationals import Matrix, Vector, in_sympy, matrix_block
 from kktlab.svm.course.sample import read_points
 from kktlab.svm.course.squares import complete_squares, quadratic_form
 
@@ -77,7 +77,7 @@ def gram_section(gram: Gram) -> Iterator[Block]:
     if len(gram.entries) <= LARGEST_SHOWN:
         sign = Math("K ≈", r"K \approx") if gram.error else Math("K =", "K =")
         yield Section(
-            "Gram matrix", (matrix_table(gram.entries, sign, digits=4 * bool(gram.error)),)
+            "Gram matrix", (matrix_block(gram.entries, sign, digits=4 * bool(gram.error)),)
         )
 
 

@@ -6,18 +6,19 @@ from typing import Any
 
 from flint import fmpq
 
-from kktlab.algebra.matrices import dot
+from kktlab.algebra.matrices import dot, transposed
 from kktlab.errors import UnsupportedError
-from kktlab.model.arrays import Dot
-from kktlab.model.expr import HALF, Symbol, as_expr
+from kktlab.model.arrays import Dot, entry
+from kktlab.model.expr import HALF, Symbol, add, as_expr
 from kktlab.model.values import At, Value
 from kktlab.problem import Problem
 from kktlab.svm.course import ties
 from kktlab.svm.course.kernel_matrix import ExactKernel, Gram
 from kktlab.svm.course.kernel_step import dual_on_gram_matrix
-from kktlab.svm.course.problems import Margin
+from kktlab.svm.course.problems import Margin, exact_optimizer
 from kktlab.svm.course.rationals import Vector, evaluate
 from kktlab.svm.course.sample import Sample, mixture
+from kktlab.svm.course.squares import complete_squares
 
 
 @dataclass(frozen=True)
@@ -49,10 +50,44 @@ class Task:
     def dual(self) -> Problem:
         return dual_on_gram_matrix(self.margin).subs(self.given, K=self.gram.entries)
 
-    @property
-    def smaller(self) -> Problem:
-        """The problem that is solved: the primal if there is one, as it has far fewer terms."""
-        return self.primal if self.kernel.is_linear else self.dual
+    def cost(self, squared_norm: Value, slacks: Vector) -> Value:
+        """Return the primal's objective, given wᵀw and ξ."""
+        problem = self.margin.primal
+        w = problem.variables[0]
+        values = {Dot(w, w): squared_norm, Symbol("xi"): slacks, Symbol("C"): self.C or 0}
+        return evaluate(problem.statement.objective, values | {Symbol("N"): len(slacks)})
+
+    def prices(self, time_limit: float) -> Vector:
+        """Return an optimal λ: the primal's multipliers, or else the dual's solution.
+
+        A primal has far fewer terms, and is strictly convex in w where the dual may be flat.
+        """
+        primal = self.primal if self.kernel.is_linear else self._primal_in_features()
+        point = exact_optimizer((primal or self.dual).solve(time_limit), time_limit)
+        found = point.prices if primal else point.coordinates
+        assert found
+        return list(found[: len(self.sample.y)])
+
+    def _primal_in_features(self) -> Problem | None:
+        """If the points span a small part of the feature space, pose the primal in that part.
+
+        Completing squares gives K = Σₖ cₖuₖuₖᵀ, so the features are √cₖ·uₖ. To stay rational, use
+        a power of 2 near that root, and let the weights in the norm make up the difference.
+        """
+        squares = () if self.gram.error else complete_squares(self.gram.entries).terms
+        if not 0 < len(squares) < len(self.sample.y):
+            return None
+        roots = [fmpq(2) ** ((c.p.bit_length() - c.q.bit_length()) // 2) for c, _ in squares]
+        columns = [[root * a for a in u] for root, (_, u) in zip(roots, squares, strict=True)]
+        problem = self.margin.primal.subs(self.given, x=transposed(columns, len(self.sample.y)))
+        w = problem.variables[0]
+        norm = add(
+            *(
+                root**2 / c * entry(w, as_expr(k)) ** 2
+                for k, (root, (c, _)) in enumerate(zip(roots, squares, strict=True), 1)
+            )
+        )
+        return Problem(problem.statement.map(lambda expr: expr.replace({Dot(w, w): norm})))
 
 
 @dataclass(frozen=True)
@@ -126,10 +161,7 @@ class Optimum:
 
     @cached_property
     def primal_value(self) -> fmpq:
-        problem = self.task.margin.primal
-        w = problem.variables[0]
-        values = {Dot(w, w): self.squared_norm, Symbol("xi"): self.slacks, **self._dual_values}
-        return fmpq(evaluate(problem.statement.objective, values))
+        return fmpq(self.task.cost(self.squared_norm, self.slacks))
 
     @cached_property
     def dual_value(self) -> fmpq:

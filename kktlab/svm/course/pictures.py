@@ -155,6 +155,16 @@ def frame(ax: Axes, X: Array, room: float = 0.22) -> Array:
     return np.asarray(corners)
 
 
+def _window(ax: Axes, X: Array) -> Array:
+    """Frame the points. Coordinates in very different units each get their own scale."""
+    extent = np.ptp(X, axis=0)
+    if not 0 < 20 * extent.min() < extent.max():
+        return frame(ax, X)
+    corners = np.array([X.min(axis=0) - 0.2 * extent, X.max(axis=0) + 0.2 * extent])
+    ax.set(xlim=corners[:, 0], ylim=corners[:, 1])
+    return corners
+
+
 def draw_points(ax: Axes, X: Array, y: Array, size: float | None = None) -> Key:
     size = size or (7 if len(y) < 40 else 4.5 if len(y) < 400 else 2)
     entries: Key = {}
@@ -176,8 +186,8 @@ def draw_separator(ax: Axes, u: Array, **style: Any) -> Line2D:
 
 def in_plane(ax: Axes, drawing: Drawing, corners: Array | None = None) -> Key:
     X, labels = drawing.X, Labels(ax)
-    corners = frame(ax, X) if corners is None else corners
-    grid = np.meshgrid(*np.linspace(*corners, _GRID).T)
+    corners = _window(ax, X) if corners is None else corners
+    grid = np.meshgrid(*np.linspace(corners[0], corners[1], _GRID).T)
     F = drawing.f(np.column_stack([axis.ravel() for axis in grid])).reshape(_GRID, _GRID)
     entries = draw_points(ax, X, drawing.y)
     if np.nanmax(F) > np.nanmin(F):
@@ -227,7 +237,7 @@ def _support(ax: Axes, labels: Labels, places: Array, drawing: Drawing) -> Key:
     least, more = (80, 420) if len(used) < 25 else (30, 120)
     areas = least + more * drawing.multipliers[used] / drawing.multipliers.max()
     ring: dict[str, Any] = {"facecolors": "none", "edgecolors": INK, "linewidths": 0.9}
-    ax.scatter(*places[used].T, areas, zorder=6, label="support vectors", **ring)
+    ax.scatter(places[used, 0], places[used, 1], areas, zorder=6, label="support vectors", **ring)
     labels.avoid(places, 30, joined=False)
     if len(drawing.captions) <= _MOST_LABELLED:
         for (i, words), area in zip(drawing.captions.items(), areas, strict=False):

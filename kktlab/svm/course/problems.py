@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from kktlab.deadline import Deadline
+from kktlab.derive.kkt import KKT
 from kktlab.duality import Derivation
 from kktlab.errors import DataError, LimitError
 from kktlab.model.values import approximate
@@ -46,6 +47,10 @@ class Margin:
         return parse(with_slack("given C > 0", objective))
 
     @cached_property
+    def kkt(self) -> KKT:
+        return self.primal.kkt()
+
+    @cached_property
     def dual(self) -> Problem:
         return self.primal.dual()
 
@@ -76,7 +81,7 @@ def exact_optimizer(solution: Solution, time_limit: float) -> Point:
         point = exact_point(point.program, near, point.binding, Deadline.after(time_limit))
     if point is None or point.prices is None:
         raise LimitError(
-            f"No exact solution was proved within {time_limit:g} s. Allow more time, use fewer "
-            "or rounder numbers, or fit kktlab.svm.SVC."
+            f"No exact solution was proved within {time_limit:g} s. Use fewer or rounder numbers, "
+            "scale them to lie near 1, or allow more time. kktlab.svm.SVC fits any data in floats."
         )
     return point

@@ -15,7 +15,7 @@ from kktlab.problem import Problem, parse
 from kktlab.solve.phrases import bracketed, coordinates, joined
 from kktlab.solve.solution import Status
 from kktlab.svm.course.problems import exact_optimizer
-from kktlab.svm.course.rationals import Matrix, Vector, in_sympy, matrix_table, rationals
+from kktlab.svm.course.rationals import Matrix, Vector, in_sympy, matrix_block, rationals
 
 if TYPE_CHECKING:
     import sympy
@@ -79,9 +79,9 @@ def blocks(problem: Problem) -> tuple[Block, ...]:
             standard.constraints[0].relation,
             joined(Math("u =", "u ="), bracketed([x.math() for x in u])),
         ),
-        matrix_table(Q, Math("Q =", "Q =")),
+        matrix_block(Q, Math("Q =", "Q =")),
         say("{}", joined(Math("p =", "p ="), coordinates(p))),
         say("The row of A for a point begins {}.", Math("(yᵢ, yᵢxᵢᵀ)", r"(y_i, y_i x_i^{\top})")),
-        matrix_table(A, Math("A =", "A =")),
+        matrix_block(A, Math("A =", "A =")),
         say("{}", joined(Math("c =", "c ="), coordinates(c))),
     )

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from flint import fmpq
 
-from kktlab.document import Math, Table
+from kktlab.document import Block, Math, Table, say
 from kktlab.errors import DataError
 from kktlab.model.arrays import Array
 from kktlab.model.entries import Entries
@@ -13,10 +13,12 @@ from kktlab.model.expansion import substitute
 from kktlab.model.expr import Expr, Number, Symbol, as_expr
 from kktlab.model.statement import Statement, Trait
 from kktlab.model.values import At, Value
-from kktlab.solve.phrases import rounded, shown
+from kktlab.solve.phrases import bracketed, rounded, shown
 
 if TYPE_CHECKING:
     import sympy
+
+_LONGEST_LINE = 67
 
 Vector: TypeAlias = list[fmpq]
 Matrix: TypeAlias = list[Vector]
@@ -72,7 +74,12 @@ def in_sympy(numbers: Any, is_exact: bool = True) -> "sympy.Expr":
     return number if is_exact else sympy.N(number)
 
 
-def matrix_table(rows: Sequence[Sequence[Value]], name: Math, digits: int = 0) -> Table:
+def matrix_block(rows: Sequence[Sequence[Value]], name: Math, digits: int = 0) -> Block:
     """Return a matrix beside its name, exactly or to so many digits."""
     cells = [[rounded(a, digits) if digits else shown(a) for a in row] for row in rows]
-    return Table(tuple(("" if k else name, *row) for k, row in enumerate(cells)))
+    text = f"{name.text} [{', '.join(bracketed(row).text for row in cells)}]"
+    if len(text) > _LONGEST_LINE:  # a terminal can then show it only as a table
+        return Table(tuple(("" if k else name, *row) for k, row in enumerate(cells)))
+    body = r" \\ ".join(" & ".join(cell.latex for cell in row) for row in cells)
+    array = rf"\begin{{array}}{{{'r' * len(cells[0])}}} {body} \end{{array}}"
+    return say("{}", Math(text, rf"{name.latex} \left[{array}\right]"))

@@ -56,8 +56,8 @@ class Regularisation(Explained):
         hard = margin_problem(None).primal.statement
         problem, lagrangian = self.problem.lagrangian().sections()
         link = say(
-            "The hard margin minimises {} with no error. Regularisation swaps the two: it minimises "
-            "the error {} within a budget B for {}.",
+            "The hard margin minimises {} with no error. Regularisation swaps the two: it "
+            "minimises the error {} within a budget B for {}.",
             hard.objective,
             _ERROR,
             _SIZE,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from flint import fmpq
 
 from kktlab.derive.posing import joined as in_chains
-from kktlab.document import Block, Document, Inline, Math, Section, Table, listing, say
+from kktlab.document import Block, Document, Formula, Inline, Math, Section, Table, listing, say
 from kktlab.errors import KKTLabError
 from kktlab.model.arrays import entry
 from kktlab.model.calculus import tidy
@@ -22,7 +22,7 @@ from kktlab.svm.course.features import FeatureMap, features_of
 from kktlab.svm.course.kernel_step import NEW_POINT, classifier, readable_dual, with_kernel
 from kktlab.svm.course.mercer import LARGEST_SHOWN, gram_section
 from kktlab.svm.course.optimum import Optimum, Task
-from kktlab.svm.course.rationals import Vector, matrix_table
+from kktlab.svm.course.rationals import Vector, matrix_block
 from kktlab.svm.course.sample import mixture, numbered, place
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ class _Words:
             return phrases.shown(value)
         return joined(*[ABOUT] * (self.is_exact or value not in (0, 1)), rounded(value))
 
-    def equation(self, name: Expr | Math, value: Value) -> Math:
+    def equation(self, name: Formula, value: Value) -> Math:
         if not isinstance(value, list):
             text = self.number(value)
         elif self.is_exact:
@@ -216,8 +216,8 @@ def _primal(found: Optimum, words: _Words) -> Iterator[Section]:
                 list(map(At(dict(zip(x, point, strict=True))), features.formulas))
                 for point in task.sample.x
             ]
-            w = [tidy(as_expr(c)) for c in mixture(found.weights, images)]
-            blocks.append(say("With {}, {}.", features, words.equation(total, w)))
+            lifted = [tidy(as_expr(c)) for c in mixture(found.weights, images)]
+            blocks.append(say("With {}, {}.", features, words.equation(total, lifted)))
         else:
             length = Math("wᵀw", r"w^{\top} w")
             blocks.append(say("{} has {}.", total, words.equation(length, found.squared_norm)))
@@ -240,7 +240,7 @@ def _dual(found: Optimum, words: _Words) -> Iterator[Section]:
             [y[i] * y[j] * k for j, k in enumerate(row)] for i, row in enumerate(task.gram.entries)
         ]
         general = Math("Dᵢⱼ = yᵢyⱼxᵢᵀxⱼ", r"D_{ij} = y_i y_j x_i^{\top} x_j")
-        blocks += [say("The double sum has the matrix {}.", general), matrix_table(D, _D)]
+        blocks += [say("The double sum has the matrix {}.", general), matrix_block(D, _D)]
     yield Section("Dual", tuple(blocks))
     proof = "No primal value is below a dual value. These two meet, so both are optimal."
     yield Section("Gap", (say(proof),))
@@ -259,7 +259,7 @@ def _inseparable(task: Task, weights: Vector) -> Iterator[Block]:
         yield say("No hard margin exists: {} is in the convex hull of each class: {}.", point, same)
     else:
         images = Math("φᵢ = φ(xᵢ)", r"\phi_i = \phi(x_i)")
-        words = "No hard margin exists: the classes' convex hulls meet in the feature space. With {}, {}."
+        words = "No hard margin exists: in the feature space the convex hulls meet. With {}, {}."
         yield say(words, images, same)
     yield say(
         "A separating hyperplane would give that point a score of at least 1, as a mean of the "

@@ -25,7 +25,7 @@ def risk_bound(training_error: float, h: float, size: int, eta: float = 0.05) ->
     dimension h that was fixed before the points were drawn, independently, from one distribution.
 
     >>> round(risk_bound(0.02, h=3, size=10_000), 4)
-    0.0783
+    0.0781
     """
     if not (0 <= training_error <= 1 and h > 0 and size >= 1 and 0 < eta < 1):
         raise DataError("Give a training error from 0 to 1, h > 0, size ≥ 1 and 0 < eta < 1.")
@@ -42,6 +42,10 @@ class Level:
     training_error: float
     bound: float
     test_error: float | None
+
+    def row(self) -> tuple[str, ...]:
+        errors = (self.training_error, self.bound, self.test_error)
+        return str(self.degree), str(self.h), *(f"{e:.3f}" for e in errors if e is not None)
 
 
 @dataclass(frozen=True, repr=False)
@@ -70,22 +74,16 @@ class StructuralRisk(Explained):
             " A bound of 1 or more says nothing: it needs more points." * (best.bound >= 1),
         )
         header = ("degree", "h", "training error", "bound", "test error")
-        width = 4 if best.test_error is None else 5
-        rows = tuple(
-            (m.degree, m.h, *(f"{e:.3f}" for e in (m.training_error, m.bound, m.test_error or 0)))[
-                :width
-            ]
-            for m in self.levels
-        )
+        rows = tuple(level.row() for level in self.levels)
         terms = say(
-            "Here l = {}, and h counts a polynomial's coefficients. Each class has η = {}/{}, so for "
-            "points drawn independently all the bounds hold together with probability {} or more.",
+            "Here l = {}, and h counts a polynomial's coefficients. Each class has η = {}/{}, so "
+            "for independent points all the bounds hold together with probability {} or more.",
             self.size,
             f"{self.eta:g}",
             count,
             f"{1 - self.eta:g}",
         )
-        classes = Section("Classes", (Table(rows, header[:width]),))
+        classes = Section("Classes", (Table(rows, header[: len(rows[0])]),))
         return Document((answer, classes, Section("Bound", (Display(_BOUND), terms))))
 
     def as_data(self) -> dict[str, Any]:

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
 
-from kktlab.document import Block, Document, Explained, Section, Table, listing, say
+from kktlab.document import Block, Document, Explained, Math, Section, Table, listing, say
 from kktlab.model.values import exact
-from kktlab.solve.phrases import coordinates
+from kktlab.solve.phrases import coordinates, joined
 from kktlab.svm.course.rationals import Matrix
 from kktlab.svm.course.sample import mixture, place, read_points, where_hulls_meet
 
@@ -56,53 +56,39 @@ class Shattering(Explained):
         shapes = {1: "Thresholds", 2: "Lines", 3: "Planes"}.get(d, "Hyperplanes")
         points = listing(map(place, self.points), last=" and ")
         if self.is_shattered:
-            return Document(
-                (say("{} shatter {}: they give all {} labellings.", shapes, points, total),)
-            )
-        possible = total - len(self.impossible)
-        rows = [(signs(y), coordinates(x)) for y, x in self.impossible.items() if y[0] > 0]
-        blocks: list[Block] = [
-            say(
-                "{} do not shatter {}: they give {} of the {} labellings.",
-                shapes,
-                points,
-                possible,
-                total,
-            ),
-            Section(
-                "Impossible",
-                (
-                    Table(tuple(rows[:_MOST_LISTED]), ("labels", "point in both convex hulls")),
-                    say(
-                        "So is each with its signs swapped{}.",
-                        ", and more" * (len(rows) > _MOST_LISTED),
-                    ),
-                ),
-            ),
-        ]
-        if n > d + 1:
-            blocks.append(Section("Why", (self._radon(),)))
-        return Document(tuple(blocks))
+            words = "{} shatter {}: they give all {} labellings."
+            return Document((say(words, shapes, points, total),))
+        words = "{} do not shatter {}: they give {} of the {} labellings."
+        answer = say(words, shapes, points, total - len(self.impossible), total)
+        why = [Section("Why", (self._radon(),))] if n > d + 1 else []
+        return Document((answer, Section("Impossible", self._impossible()), *why))
+
+    def _impossible(self) -> tuple[Block, ...]:
+        rows = [(_signs(y), coordinates(x)) for y, x in self.impossible.items() if y[0] > 0]
+        table = Table(tuple(rows[:_MOST_LISTED]), ("labels", "point in both convex hulls"))
+        if len(rows) > _MOST_LISTED:
+            return table, say("There are {} more.", len(self.impossible) - _MOST_LISTED)
+        return table, say("Swapping every sign gives the rest.")
 
     def _radon(self) -> Block:
         d = len(self.points[0])
-        rows = [*zip(*self.points, strict=True), [fmpq(1)] * len(self.points)]
+        rows = [*zip(*self.points[: d + 2], strict=True), [fmpq(1)] * (d + 2)]
         return say(
-            "No {} points in {} dimension{} are shattered. For Σaᵢxᵢ = 0 and Σaᵢ = 0 are only {} "
-            "equations, so they have a solution other than 0: here {}. Label each point by the "
-            "sign of its aᵢ, and the two convex hulls meet. This is Radon's theorem.",
+            "No {} points in this space are shattered. The conditions {} are only {} equations, "
+            "so they have a solution other than 0, such as {}. Label +1 the points with {}, and "
+            "the rest −1: the two convex hulls then meet. This is Radon's theorem.",
             d + 2,
-            d,
-            "s" * (d > 1),
+            Math("Σaᵢxᵢ = 0 and Σaᵢ = 0", r"\sum a_i x_i = 0 \text{ and } \sum a_i = 0"),
             d + 1,
-            coordinates(exact.kernel(rows, len(self.points))[0]),
+            joined(Math("a =", "a ="), coordinates(exact.kernel(rows, d + 2)[0])),
+            Math("aᵢ > 0", "a_i > 0"),
         )
 
     def as_data(self) -> dict[str, Any]:
         return {"is_shattered": self.is_shattered, "impossible": list(map(list, self.impossible))}
 
 
-def signs(y: Labelling) -> str:
+def _signs(y: Labelling) -> str:
     return " ".join("+" if label > 0 else "−" for label in y)
 
 

@@ -22,7 +22,8 @@ def complete_squares(matrix: Matrix) -> Squares:
     >>> complete_squares([[fmpq(1), fmpq(2)], [fmpq(2), fmpq(1)]]).witness
     [-2, 1]
     """
-    rest, found = [list(row) for row in matrix], []
+    rest = [list(row) for row in matrix]
+    found: list[tuple[int, fmpq, Vector]] = []
     for k, row in enumerate(rest):
         if not any(row):
             continue

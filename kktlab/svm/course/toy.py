@@ -10,7 +10,7 @@ def example(picture: str) -> tuple[Any, ...]:
     """Return points and labels that suit a picture, and a test set if it has use for one."""
     match picture:
         case "lift":
-            return "-3 -2.5 -1 0 0.5 1 2.5 3", "++----++"
+            return "-2.5 -2 -0.5 0.5 1 1.5 3.5 4", "++----++"
         case "shattering":
             return ("(0,0) (2,0) (0,2) (2,2)",)
         case "robustness":
