@@ -39,7 +39,7 @@ class Pair:
         """1/‖w‖. An indefinite kernel can make wᵀw negative, and then there is no margin."""
         if self.squared_norm > 0:
             return float(self.squared_norm**-0.5)
-        return np.inf if self.squared_norm > -NEGLIGIBLE_SLACK * self.dual_objective else np.nan
+        return np.inf if self.squared_norm >= -NEGLIGIBLE_SLACK * self.dual_objective else np.nan
 
     def multipliers(self, n: int) -> Array:
         return np.bincount(self.rows, np.abs(self.beta), n)

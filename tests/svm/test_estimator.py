@@ -115,6 +115,11 @@ def test_no_kernel_separates_one_point_with_two_labels():
     assert caught.value.weights == {1: 1, 3: 1}
 
 
+def test_an_indefinite_kernel_is_not_said_to_bring_the_hulls_together():
+    with pytest.raises(InseparableError, match="indefinite"):
+        SVC(kernel="precomputed", C=np.inf).fit([[1, 2], [2, 1]], [0, 1])
+
+
 def test_a_narrow_gap_is_still_separated():
     model = SVC(kernel="linear", C=np.inf).fit([[-1], [0], [1e-4], [1]], [0, 0, 1, 1])
     assert model.margin_ == pytest.approx(5e-5, rel=1e-6)

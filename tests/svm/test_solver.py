@@ -172,6 +172,13 @@ def test_an_outlier_does_not_spoil_the_gradients_of_other_points(tol):
         assert model.certificate(X, y).is_global_optimum, seed
 
 
+def test_smo_keeps_its_aim_when_the_intercept_is_huge():
+    X, y = noisy(400, 1)
+    model = SVC(kernel="sigmoid", coef0=1, C=1e4).fit(X.round(1), y)
+    assert abs(model.intercept_[0]) > 1000
+    assert model.certificate(X.round(1), y).is_kkt_point
+
+
 def test_threads_return_results_in_order_and_give_blas_back_after_an_error():
     before = threadpool_info()
     with own_threads():

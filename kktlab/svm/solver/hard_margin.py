@@ -15,6 +15,7 @@ from kktlab.errors import DataError
 from kktlab.svm.arrays import Array, Points
 from kktlab.svm.gram import Gram, LinearGram, StoredGram
 from kktlab.svm.solver.binary import Settings, Solution, solve
+from kktlab.svm.solver.dual import EPSILON
 
 _CURE = "Give C a finite value, such as C=1, or use another kernel."
 
@@ -24,6 +25,7 @@ class InseparableError(DataError):
 
     `weights` maps rows to weights that add up to 1 in each class. The two weighted means, taken
     in the kernel's feature space, are `distance` apart: 0 means the same point, up to rounding.
+    It is NaN if an indefinite kernel makes its square negative.
     """
 
     weights: dict[int, float]
@@ -60,7 +62,9 @@ def solve_any(gram: Gram, y: Array, C: Array, settings: Settings, rows: Array) -
     support = weights.nonzero()[0]
     signed = (y * weights)[support]
     squared = signed @ gram.times(signed, support, support)
-    raise _inseparable(rows, y, weights, float(np.sqrt(squared)) if squared > 0 else 0.0)
+    rounding = 10 * EPSILON * (weights @ gram.magnitudes) ** 2
+    distance = np.nan if squared < -rounding else np.sqrt(max(squared, rounding))
+    raise _inseparable(rows, y, weights, float(distance))
 
 
 def _common_point(gram: Gram, y: Array) -> Array | None:
@@ -97,8 +101,11 @@ def _common_row(gram: Gram, y: Array) -> Array | None:
 
 def _inseparable(rows: Array, y: Array, weights: Array, distance: float) -> InseparableError:
     one, other = (_mixture(rows[y == side], weights[y == side]) for side in (1, -1))
-    if distance:
-        finding = f"Found no hard margin: {one} in one class and {other} in the other are only"
+    if np.isnan(distance):
+        finding = f"The hard margin's dual is unbounded: the kernel is indefinite, and puts {one}"
+        finding += f" in one class and {other} in the other at a negative squared distance."
+    elif distance:
+        finding = f"Found no hard margin: {one} in one class and {other} in the other are about"
         finding += f" {distance:.1e} apart in the kernel's feature space, too near for float64."
     else:
         finding = f"No hard margin exists: {one} in one class is, to within rounding, the same"

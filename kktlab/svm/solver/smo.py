@@ -13,7 +13,7 @@ from kktlab.svm.solver.rows import Rows, fill
 
 _INDEX = 2**13 - 1  # the bits of a key that hold an index, so there are at most 8192 points
 _BARRED = float32(1e30)
-_FAR_APART = 4.0
+_DRIFT = 4.0  # in violations
 
 
 def smo(K: Rows, dual: Dual, tol: float, enough: float, budget: Budget) -> bool:
@@ -34,10 +34,10 @@ def _steps(
 ) -> int:
     n, diagonal = len(beta), K.diagonal
     cannot_rise, cannot_fall = (beta >= high) * _BARRED, (beta <= low) * _BARRED
-    # Only differences matter and float32 is finest near zero, so g is measured from b. It is not
-    # while the demands are far apart, when one outlier's would wipe out everyone else's digits.
+    # Only differences matter and float32 is finest near zero, so g is measured from a b that
+    # follows the highest demand. It does not follow an outlier's, which would cost others' digits.
     b = (g64 - cannot_rise).max()
-    b = b if b - (g64 + cannot_fall).min() < _FAR_APART else 0.0
+    b = b if abs(b) > _DRIFT * (b - (g64 + cannot_fall).min()) else 0.0
     g = (g64 - b).astype(float32)
     Ki = Kj = diagonal
     step = shift = float32(0)
@@ -74,7 +74,7 @@ def _steps(
         for k in (i, j):
             cannot_rise[k] = _BARRED if beta[k] >= high[k] else 0
             cannot_fall[k] = _BARRED if beta[k] <= low[k] else 0
-        step, shift = float32(move), gi if violation < _FAR_APART else float32(0)
+        step, shift = float32(move), gi if abs(gi) > _DRIFT * violation else float32(0)
     for k in range(n):
         g64[k] = g[k] + b
     return steps
