@@ -76,7 +76,7 @@ def _draw_point(
         spot = np.append(place, np.nan_to_num(scene.f(place), False, *[ax.get_ylim()[0]] * 3))
     (entries["your point"],) = ax.plot(
         *spot[:, None], "o", markersize=11, markerfacecolor="none", markeredgecolor=INK,
-        markeredgewidth=1.8, zorder=11, clip_on=False, gid="answer",
+        markeredgewidth=1.8, zorder=11, in_layout=False, clip_on=len(axes) > 1, gid="answer",
     )  # fmt: skip
     ax.plot(*spot[:, None], ".", color=INK, zorder=9)
     labels.avoid(spot, 30, joined=False)

@@ -50,9 +50,8 @@ def bound_of(
                 fixed = Constraint(Relation(priced.multiplier, "=", as_expr(t)))
                 return replace(statement, constraints=(*statement.constraints, fixed))
 
-            name = "dual function" + ", other multipliers at their best" * (
-                len(statement.variables) > 1
-            )
+            is_one_of_many = len(statement.variables) > 1 or len(program.constraints) > 1
+            name = "dual function" + ", other multipliers at their best" * is_one_of_many
             best = dual.optimum if dual.status.is_proved else None
             return Bound(priced, with_price, name, peaks[0] if peaks else None, best)
     others = tuple(c for c in program.statement.constraints if c is not priced.constraint)

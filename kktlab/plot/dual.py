@@ -109,5 +109,7 @@ def _moral(scene: Scene, bound: Bound) -> Inline:
             return say("The best bound falls short: {}", stated(Math("gap", r"\mathrm{gap}"), gap))
         with suppress(Undecided):
             if compare(scene.solution.optimum, bound.best) == 0:
+                if bound.peak is None:
+                    return "There is no duality gap, though no multiplier closes it"
                 return "There is no duality gap: the best bound is the optimal value"
     return f"Each value of the dual function is a bound on the {scene.program.goal}"

@@ -104,7 +104,8 @@ class Labels(Artist):
             ink[x, y] += weight
         for label in self._labels:
             label.text.set_visible(True)
-            half = np.array(label.text.get_window_extent(renderer).size) / cell / 2 + 0.5
+            half = np.array(label.text.get_window_extent(renderer).size) / cell / 2
+            half += 1.5 if label.optional else 0.5  # a number too close would read as an exponent
             place = _best_place(ink, in_cells(label.anchors), half, label)
             label.text.set_visible(place is not None)
             label.leader.set_data([], [])

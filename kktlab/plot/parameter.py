@@ -72,6 +72,36 @@ def _natural_window(solution: ParametricSolution, t: Symbol) -> Window:
     return Window.given([float(f"{limit:.9g}") for limit in limits], 1)
 
 
+def graphs(scene: Scene, t: Symbol, parts: list[Stretch]) -> dict[str, dict[Expr, Floats]]:
+    """Return the curves of each panel, by its heading and then by name."""
+    program = scene.program
+    regimes = [(part, part.regime) for part in parts if part.regime]
+    priced: dict[Expr, int] = {
+        c.multiplier: k for k, c in enumerate(program.constraints) if not c.implicit
+    }
+
+    def formula(name: Expr, regime: Regime) -> Expr | None:
+        point = regime.points[0] if regime.points else None
+        if name is scene.f_name:
+            return regime.optimum if regime.status.is_proved else None
+        if name in priced:
+            return as_expr(point.prices[priced[name]]) if point and point.prices else None
+        return as_expr(point.at(name)) if point else None
+
+    def curves(names: Sequence[Expr]) -> dict[Expr, Floats]:
+        return {
+            name: joined([_graph(formula(name, regime), t, part) for part, regime in regimes])
+            for name in names[:_MOST_CURVES]
+        }
+
+    is_unique = all(r.all_optimizers and len(r.points) == 1 for _, r in regimes if r.points)
+    return {
+        "optimiser" if is_unique else "an optimiser": curves(program.variables),
+        "multipliers": curves(list(priced)),
+        "optimal value": curves([scene.f_name]),
+    }
+
+
 @quietly
 def plot_parameter(
     solution: Solution,
@@ -95,39 +125,15 @@ def plot_parameter(
     if len(panels) != 3:
         raise DataError("This picture has three panels. Pass three axes, as from subplots(3).")
     scene = Scene(solution, Space(program.variables))
-    priced: dict[Expr, int] = {
-        c.multiplier: k for k, c in enumerate(program.constraints) if not c.implicit
-    }
-
-    def formula(name: Expr, regime: Regime) -> Expr | None:
-        point = regime.points[0] if regime.points else None
-        if name is scene.f_name:
-            return regime.optimum if regime.status.is_proved else None
-        if name in priced:
-            return as_expr(point.prices[priced[name]]) if point and point.prices else None
-        return as_expr(point.at(name)) if point else None
-
-    is_unique = all(
-        part.regime.all_optimizers and len(part.regime.points) < 2
-        for part in parts
-        if part.regime and part.regime.points
-    )
-    groups: dict[str, list[Expr]] = {
-        "optimiser" if is_unique else "an optimiser": list(program.variables),
-        "multipliers": list(priced),
-        "optimal value": [scene.f_name],
-    }
-    for panel, (heading, names) in zip(panels, groups.items(), strict=True):
-        curves = {
-            name: joined([_graph(formula(name, p.regime), t, p) for p in parts if p.regime])
-            for name in names[:_MOST_CURVES]
-        }
+    for panel, (heading, curves) in zip(panels, graphs(scene, t, parts).items(), strict=True):
         labels = _draw_panel(panel, curves, parts, RED if heading == "optimal value" else None)
         is_first, is_last = panel is panels[0], panel is panels[-1]
         dress(panel, [t if is_last else "", heading], *[scene.task] * is_first)
         if is_last:
             _name_changes(panel, labels, t, parts)
-        if is_first:
+        if is_first and (
+            program.inequalities or not all(p.regime and p.regime.points for p in parts)
+        ):
             _name_regimes(panel, labels, parts)
     return panels[0]  # type: ignore[no-any-return]
 
@@ -164,6 +170,9 @@ def _draw_panel(
     for part in parts:
         if not (part.regime and part.regime.points):
             ax.axvspan(part.low, part.high, color=FAINT, alpha=0.3, linewidth=0)
+    if not curves:
+        labels.add("none", view.middle, clearance=None, color=GREY)
+        ax.set_yticks([])
     return labels
 
 

@@ -131,7 +131,8 @@ class Plane:
     def level_curves(self) -> dict[float, Floats]:
         grid = self.scene.window.grid(_CELLS // 2)
         f = self.scene.f
-        return {level: level_curve(f, level, grid) for level in levels(f(grid), self.scene.level)}
+        chosen = levels(f(grid), self.scene.level, self.scene.program.degree(f.expr) <= 1)
+        return {level: level_curve(f, level, grid) for level in chosen}
 
     @cached_property
     def continua(self) -> list[tuple[Floats, Mask, bool]]:
@@ -161,13 +162,13 @@ class Plane:
         return satisfied(self.scene.space, relations, points, unit) & is_level
 
 
-def levels(values: Floats, picked: float | None) -> list[float]:
+def levels(values: Floats, picked: float | None, is_linear: bool) -> list[float]:
     """Return round values: evenly spaced, unless that would leave much of the picture empty."""
     values = np.sort(values[np.isfinite(values)])
     if not len(values) or values[-1] - values[0] <= 1e-12 * np.abs(values).max():
         return []
     even = np.asarray(MaxNLocator(_LEVELS + 4, steps=[1, 2, 5, 10]).tick_values(*values[[0, -1]]))
-    if np.diff(np.searchsorted(values, even)).max() < 0.3 * len(values):
+    if np.diff(np.searchsorted(values, even)).max() < 0.2 * len(values) or is_linear:
         gap = even[1] - even[0]
         return [float(f"{v:.12g}") + 0 for v in even if picked is None or abs(v - picked) > gap / 5]
     shares = np.linspace(0, 1, _LEVELS + 2) ** 1.25

@@ -141,7 +141,7 @@ def _draw_outlines(ax: Any, labels: Labels, scene: Scene, surfaces: list[Face]) 
             middles = shapes[limit].mean(axis=1)
             central = np.argsort(length((middles - middles.mean(axis=0)) / scene.window.unit))
             anchors = middles[central[: len(central) // 4 + 1]]
-            labels.add(limit.name, anchors, clearance=None, fontsize=12)
+            labels.add(limit.name, anchors, clearance=None if limit in handles else 2, fontsize=12)
     return entries
 
 

@@ -76,10 +76,7 @@ def frame(program: Program, space: Space, chief: Floats, others: Floats) -> Wind
     focus, unit = known[:1], np.ones(len(space.axes))
     unit *= np.abs(focus).max() or np.abs(known).max() or 1.0
     edges = [Relation(c.gap, "=") for c in program.conditions if space(c.gap).varies][:_MOST_EDGES]
-    # The nearest point of each constraint; and, for its intercepts, the nearest to the origin.
-    starts = np.concatenate([focus, focus + unit * 0.37, focus - unit * 0.41])
-    feet = np.vstack([origin[:0], *(finite(settle(space, [e], starts, unit))[:1] for e in edges)])
-    bases = np.vstack([origin, *(finite(settle(space, [e], origin, unit)) for e in edges)])
+    feet, bases = _feet(space, edges, focus, unit)
     region = _extremes(space, program.box, program.conditions, focus, unit)
     # An empty region, or a single point, is explained by the shapes that cut it out.
     if region is not None and not len(region):
@@ -89,15 +86,14 @@ def frame(program: Program, space: Space, chief: Floats, others: Floats) -> Wind
     centres = _centres(program.statement.objective, space, focus, unit)
     points = chief if len(chief) else np.concatenate([others, corners, feet, origin])[:1]
     # Each kind of landmark may stretch the picture so many times, and no more.
-    far = 0.6 if len(corners) else 10
     points = _taking_in(points, others, 30, unit)
-    if len(corners) and np.ptp(corners, axis=0).max() < 1e3 * (
-        np.ptp(points, axis=0).max() or np.inf
-    ):
+    spread = np.ptp(points, axis=0).max() or np.inf
+    if len(corners) and np.ptp(corners, axis=0).max() < 1000 * spread:
         points = np.vstack([points, corners])
         if _is_sliver(np.ptp(corners, axis=0)):
-            return around(points, chief, 0.1, is_whole=True)
-    for landmarks, reach in ((centres, 2 if len(corners) else 5), (feet, far), (bases, far)):
+            return around(points, chief, 0.1, is_whole=True, is_sliver=True)
+    reaches = (2, 0.6, 0.6) if len(corners) else (5, 10, 10)
+    for landmarks, reach in zip((centres, feet, bases), reaches, strict=True):
         points = _taking_in(points, landmarks, reach, unit)
     if len(corners):
         return around(points, chief, 0.1, is_whole=True)
@@ -105,17 +101,18 @@ def frame(program: Program, space: Space, chief: Floats, others: Floats) -> Wind
     return around(points, chief, 0.9 if region is None and not len(chief) else 0.3)
 
 
-def around(points: Floats, chief: Floats, margin: float, is_whole: bool = False) -> Window:
+def around(
+    points: Floats, chief: Floats, margin: float, is_whole: bool = False, is_sliver: bool = False
+) -> Window:
     """Return a window of pleasing shape on the points, with room for arrows at the chief ones.
 
-    If the points span the whole feasible set, little is shown beyond them.
+    If the points span the whole feasible set, little is shown beyond them. A sliver is stretched.
     """
     low, high = points.min(axis=0), points.max(axis=0)
     size = high - low
     if size.max() <= 1e-9 * np.abs(points).max():
         size = np.full_like(size, 2 * np.abs(points).max() or 2.0)
         low, high = low - size / 2, high + size / 2
-    is_sliver = is_whole and _is_sliver(size)
     unit = size if is_sliver else np.full_like(size, size.max())
     low, high = low - margin * unit, high + margin * unit
     room = unit * (0.33 if len(size) == 2 else 0.2) if is_whole else unit * 0.7
@@ -126,6 +123,17 @@ def around(points: Floats, chief: Floats, margin: float, is_whole: bool = False)
         shape = np.array([1, 0.8]) if len(size) == 2 else 1.0
         size = np.maximum(size, size.max() * shape)
     return Window((low + high - size) / 2, (low + high + size) / 2)
+
+
+def _feet(
+    space: Space, edges: Sequence[Relation], focus: Floats, unit: Floats
+) -> tuple[Floats, Floats]:
+    """Return each curve's point nearest the focus; and the origin, with each one's nearest that."""
+    origin = np.zeros_like(focus)
+    starts = focus + np.outer([0, 0.37, -0.41], unit)  # the focus may be at a circle's centre
+    feet = [finite(settle(space, [edge], starts, unit))[:1] for edge in edges]
+    bases = [finite(settle(space, [edge], origin, unit)) for edge in edges]
+    return np.vstack([origin[:0], *feet]), np.vstack([origin, *bases])
 
 
 def _is_sliver(size: Floats) -> bool:

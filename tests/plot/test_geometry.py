@@ -201,3 +201,7 @@ def test_it_draws_on_the_axes_given_and_leaves_global_style_alone():
 def test_a_request_that_cannot_be_met_names_the_cure(draw, text, options, message):
     with pytest.raises(kl.KKTLabError, match=message):
         draw(text, **options)
+
+
+def test_a_distant_answer_does_not_stretch_a_round_region(draw):
+    assert draw("max x + y s.t. x^2 + y^2 <= 1", answer="x = 40, y = 1").get_aspect() == 1
