@@ -101,10 +101,13 @@ class PointCheck:
         return self._found(Finding(Code.UNDECIDED, say(words, *gaps)))
 
     def _exact(self) -> CheckedPoint:
+        # To recognise a known point is much cheaper than to do arithmetic with its coordinates.
+        for point in (*self.solution.optimizers, *self.solution.candidates):
+            if point.is_exact and self._holds(point):
+                return self._judged(point)
         if broken := self.program.violated(self.at):
             return self._found(infeasibility(self.program, broken, self.at, False), violated=broken)
-        twins = (p for p in self.solution.candidates if p.is_exact and self._holds(p))
-        return self._judged(next(twins, None) or examine(self.program, self.at))
+        return self._judged(examine(self.program, self.at))
 
     def _holds(self, point: Point) -> bool:
         """Say whether a point is proved to round to the stated one."""

@@ -222,7 +222,8 @@ def _recovered(
 
 def verdict_data(verdict: Verdict) -> dict[str, Any]:
     def point_data(program: Program, checked: CheckedPoint) -> dict[str, Any]:
-        prices = zip(program.constraints, checked.prices or (), strict=False)
+        known = checked.prices if checked.coordinates else None  # or it would give a point away
+        prices = zip(program.constraints, known or (), strict=False)
         return {
             "point": {x.name: number_data(t.value) for x, t in checked.stated.coordinates.items()},
             "multipliers": {c.multiplier.name: number_data(v) for c, v in prices if not c.implicit},

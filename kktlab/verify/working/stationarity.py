@@ -9,6 +9,7 @@ from kktlab.deadline import Deadline
 from kktlab.derive.kkt import KKT
 from kktlab.derive.lagrangian import Lagrangian
 from kktlab.document import Inline, say
+from kktlab.errors import ParseError
 from kktlab.model.expr import Symbol
 from kktlab.model.functions import domain
 from kktlab.model.statement import Constraint
@@ -58,13 +59,15 @@ class _Truth:
     def cost(self, transcript: Transcript, renaming: Renaming) -> float:
         renamed = transcript.map(lambda expr: expr.replace(substitution(renaming)))
         theirs = list(map(Condition.of, renamed.relations))
-        differing = sum(min(c.distance(true) for true in self.allowed) for c in theirs)
+        differing = sum(min((c.distance(true) for true in self.allowed), default=1) for c in theirs)
         differing += sum(min(c.distance(true) for c in theirs) for _, true in self.required)
         return differing and differing + sum(sign < 0 for _, sign in renaming.values()) / 100
 
 
 def check_stationarity(lagrangian: Lagrangian, text: str, deadline: Deadline) -> Iterator[Finding]:
     readings = transcripts(lagrangian, "", _LABEL.sub(" ", checked_text(text)))
+    if not readings[0].relations:
+        raise ParseError("There is no equation here. Write them as in 2x + λ = 0, 2y + λ = 0.")
     bare = replace(lagrangian.convention, implicit_bounds=not lagrangian.convention.implicit_bounds)
     truths = [_Truth(lagrangian), _Truth(Lagrangian(lagrangian.statement, bare))]
     if not any(p.implicit for truth in truths for p in truth.lagrangian.priced):
