@@ -138,7 +138,8 @@ def _linear(equations: Sequence[Poly], only_degree_one: bool) -> tuple[Poly, int
 def _factorised(
     equations: Sequence[Poly], nonzero: Sequence[Poly]
 ) -> tuple[int, list[Poly]] | None:
-    """Find an equation that is simpler as a choice among its factors that can vanish."""
+    """Find the equation that splits into the fewest factors that can vanish, if any is simpler."""
+    splits = []
     for k, p in enumerate(equations):
         options = [
             factor
@@ -146,8 +147,8 @@ def _factorised(
             if not _is_positive(factor) and all(q % factor for q in nonzero)
         ]
         if len(options) != 1 or options[0].total_degree() < p.total_degree():
-            return k, options
-    return None
+            splits.append((k, options))
+    return min(splits, key=lambda split: len(split[1]), default=None)
 
 
 def _is_positive(p: Poly) -> bool:

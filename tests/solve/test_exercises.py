@@ -204,3 +204,7 @@ def test_with_no_time_nothing_is_claimed_even_in_a_thread():
 def test_a_path_starts_beyond_every_pole():
     text = " ".join(str(solve("max x + 1/(x - 5) s.t. x >= 0")).split())
     assert "x = t is feasible for t ≥ 10," in text
+
+
+def test_a_squared_constraint_has_only_the_true_candidates():
+    assert points(solve("min x + y s.t. (x^2 + y^2 - 2)^2 = 0").candidates) == {(1, 1), (-1, -1)}
