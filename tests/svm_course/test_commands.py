@@ -61,7 +61,9 @@ def test_each_picture_has_an_example(kind, tmp_path):
     assert "<path" in (tmp_path / "a.svg").read_text()
 
 
-@pytest.mark.parametrize("options", [["--kernel", "rbf", "-C", "1"], ["--kind", "risk"]])
+@pytest.mark.parametrize(
+    "options", [["-C", "1"], ["--kernel", "rbf", "-C", "1"], ["--kind", "risk"]]
+)
 def test_a_larger_file_is_drawn_by_the_estimator(options, tmp_path):
     np.savetxt(path := tmp_path / "a.txt", np.column_stack(split_by_a_parabola(70)), fmt="%g")
     output = tmp_path / "a.svg"

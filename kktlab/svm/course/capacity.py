@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
 
+from kktlab.deadline import Deadline
 from kktlab.derive.posing import posed
 from kktlab.document import Document, Explained, Math, Section, Sentence, say
 from kktlab.errors import DataError
@@ -106,7 +107,7 @@ def enclosing_ball(X: Any, time_limit: float = 10) -> Ball:
     >>> ball.centre, ball.radius, ball.multipliers
     ((2, 0), 2, (1/2, 1/2, 0))
     """
-    points = read_points(X, MOST_POINTS)
+    points, deadline = read_points(X, MOST_POINTS), Deadline.after(time_limit)
     # The dual has N² terms, but few points matter. So add the furthest until none is outside.
     chosen, ball = [0], Ball(points, [fmpq(i == 0) for i in range(len(points))])
     while True:
@@ -116,7 +117,7 @@ def enclosing_ball(X: Any, time_limit: float = 10) -> Ball:
             return ball
         chosen = [*(i for i in chosen if ball.prices[i]), distances.index(max(distances))]
         dual = _problems()[1].subs(x=[points[i] for i in chosen])
-        found = exact_optimizer(dual.solve(time_limit), time_limit).coordinates
+        found = exact_optimizer(dual.solve(deadline.remaining), time_limit).coordinates
         prices = dict(zip(chosen, found, strict=True))
         ball = Ball(points, [prices.get(i, fmpq(0)) for i in range(len(points))])
 

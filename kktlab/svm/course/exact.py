@@ -162,8 +162,8 @@ def solve(
     """Solve a small SVM exactly. With no C, or an infinite one, the margin is hard.
 
     `penalty` is as for `derive`, and by default "sum". `kernel` is a name, with any of `degree`,
-    `gamma`, `coef0` and `sigma`; a formula in x and z; a function of two points or of two matrices; or
-    "precomputed", when X is the Gram matrix.
+    `gamma`, `coef0` and `sigma`; a formula in x and z; a function of two points or of two
+    matrices; or "precomputed", when X is the Gram matrix.
 
     >>> found = solve([(0, 0), (2, 2), (2, 0), (3, 0)], [-1, -1, 1, 1])
     >>> found.w, found.b, found.multipliers, found.margin

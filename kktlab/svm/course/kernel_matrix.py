@@ -53,7 +53,7 @@ class ExactKernel:
 
     @property
     def is_known_mercer(self) -> bool:
-        return self.in_table is not None and self.in_table.is_mercer
+        return self.in_table.is_mercer if self.in_table else self.is_linear
 
     @property
     def is_linear(self) -> bool:
@@ -182,9 +182,12 @@ def exact_kernel(
     >>> exact_kernel("poly", 2).formula.math().text
     '(1 + xᵀz)²'
     """
+    given = {name: value for name, value in parameters.items() if value is not None}
+    if isinstance(kernel, str) and kernel == "linear" and not given:
+        return ExactKernel(Dot(*arguments(dimension)), None, dimension)  # spares loading SciPy
+
     from kktlab.svm.kernels import KERNELS
 
-    given = {name: value for name, value in parameters.items() if value is not None}
     name = kernel.strip().lower() if isinstance(kernel, str) else ""
     name = _OTHER_NAMES.get(name, name)
     family = KERNELS.get(name)

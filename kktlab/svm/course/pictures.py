@@ -79,7 +79,9 @@ def plot_data(X: Any, y: Any, C: Any, penalty: str | None, kernel: str, **parame
 
     chosen = exact_kernel(kernel, points.shape[1], spread, **parameters)
     model = SVC(kernel=chosen.floats, C=float(price_of_slack(C, penalty) or np.inf))
-    if named := chosen.in_table:
+    if chosen.is_linear:
+        model.set_params(kernel="linear")
+    elif named := chosen.in_table:
         model.set_params(
             kernel=named.name, gamma=named.gamma, coef0=named.coef0, degree=named.degree
         )

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from flint import fmpq
 
+from kktlab.algebra.matrices import transposed
 from kktlab.document import Block, Math, say
 from kktlab.errors import DataError
 from kktlab.model.calculus import derivative
@@ -16,6 +17,7 @@ from kktlab.solve.phrases import bracketed, coordinates, joined
 from kktlab.solve.solution import Status
 from kktlab.svm.course.problems import exact_optimizer
 from kktlab.svm.course.rationals import Matrix, Vector, in_sympy, matrix_block, rationals
+from kktlab.svm.course.squares import complete_squares
 
 if TYPE_CHECKING:
     import sympy
@@ -45,8 +47,18 @@ def QP(Q: Any, p: Any, A: Any, c: Any, time_limit: float = 10) -> QPSolution:
     >>> QP([[1, 0], [0, 1]], [0, 0], [[1, 1]], [1])
     QPSolution(u=(1/2, 1/2), multipliers=(1/2,), value=1/4)
     """
-    problem = _standard_form().subs(Q=rationals(Q, "Q", 2), p=rationals(p, "p", 1))
-    problem = problem.subs(A=rationals(A, "A", 2), c=rationals(c, "c", 1))
+    Q = rationals(Q, "Q", 2)
+    if transposed(Q, len(Q[0])) != Q:
+        raise DataError("Q must be square and symmetric. (Q + Qᵀ)/2 gives the same objective.")
+    if descent := complete_squares(Q).witness:
+        where = coordinates(descent).text
+        raise DataError(
+            f"Q is not positive semidefinite: uᵀQu < 0 at u = {where}. For a problem that is not "
+            "convex, use kktlab.parse."
+        )
+    problem = _standard_form().subs(
+        Q=Q, p=rationals(p, "p", 1), A=rationals(A, "A", 2), c=rationals(c, "c", 1)
+    )
     solution = problem.solve(time_limit, detail=0)
     if solution.status in (Status.INFEASIBLE, Status.UNBOUNDED):
         raise DataError(f"This QP has no solution. {solution.render()}")

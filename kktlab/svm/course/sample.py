@@ -14,7 +14,7 @@ from kktlab.model.values import exact
 from kktlab.solve.phrases import bracketed, coordinates, rounded
 from kktlab.svm.course.rationals import Matrix, Vector, rationals
 
-MOST_COORDINATES = 200
+MOST_COORDINATES = 30
 
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 _SIGNS = {"+": 1, "+1": 1, "1": 1, "1.0": 1, "-": -1, "-1": -1, "-1.0": -1}
@@ -56,10 +56,20 @@ def read_points(X: Any, most: int) -> Matrix:
             f"There are {shape[0]:,} points, and this works exactly on up to {most}. "
             "Use some of them, or fit kktlab.svm.SVC (kktlab svm fit)."
         )
-    if any(size > MOST_COORDINATES for size in shape[1:]):
-        raise LimitError(f"A point may have up to {MOST_COORDINATES} coordinates. Use fewer.")
+    _check_width(shape[0], max(shape[1:], default=0))
     points: Matrix = rationals(rows.toarray() if hasattr(rows, "toarray") else rows, "X", 2)
+    _check_width(len(points), len(points[0]))
+    if any(c and not fmpq(1, 10**100) < abs(c) < 10**100 for x in points for c in x):
+        raise LimitError("A coordinate is beyond 1e100, or below 1e-100. Rescale the points.")
     return points
+
+
+def _check_width(rows: int, columns: int) -> None:
+    if columns > MOST_COORDINATES and columns != rows:  # a square one may be a Gram matrix
+        raise LimitError(
+            f"The points have {columns:,} coordinates, and this works exactly on up to "
+            f"{MOST_COORDINATES}. Use some of them, or fit kktlab.svm.SVC (kktlab svm fit)."
+        )
 
 
 def _typed_rows(text: str) -> list[list[str]]:

@@ -75,12 +75,13 @@ class Shattering(Explained):
         rows = [*zip(*self.points[: d + 2], strict=True), [fmpq(1)] * (d + 2)]
         return say(
             "No {} points in this space are shattered. The conditions {} are only {} equations, "
-            "so they have a solution other than 0, such as {}. Label +1 the points with {}, and "
+            "so they have a solution other than 0, such as {}{}. Label +1 the points with {}, and "
             "the rest −1: the two convex hulls then meet. This is Radon's theorem.",
             d + 2,
             Math("Σaᵢxᵢ = 0 and Σaᵢ = 0", r"\sum a_i x_i = 0 \text{ and } \sum a_i = 0"),
             d + 1,
             joined(Math("a =", "a ="), coordinates(exact.kernel(rows, d + 2)[0])),
+            f" for the first {d + 2}" * (len(self.points) > d + 2),
             Math("aᵢ > 0", "a_i > 0"),
         )
 
