@@ -146,6 +146,8 @@ def _factorised(
             for factor in factors(p)
             if not _is_positive(factor) and all(q % factor for q in nonzero)
         ]
+        if any(not factor % q for factor in options for q in equations if q is not p):
+            continue  # it follows from another equation
         if len(options) != 1 or options[0].total_degree() < p.total_degree():
             splits.append((k, options))
     return min(splits, key=lambda split: len(split[1]), default=None)
