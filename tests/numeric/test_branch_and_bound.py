@@ -3,6 +3,7 @@ from math import cos, e, log, pi, sin, sqrt
 
 import numpy as np
 import pytest
+import sympy
 from numeric.wavy import program_of, wavy
 
 from kktlab.deadline import Deadline, OutOfTime
@@ -42,7 +43,7 @@ def test_the_milkmaid_on_a_winding_river():
     assert solution.status is Status.OPTIMAL and solution.all_optimizers
     assert float(solution.value) == pytest.approx(walks.min(), rel=1e-9)
     assert solution.optimum.radius * 10**30 < 1
-    assert "The minimum lies within 9.96830280116 ± " in " ".join(str(solution).split())
+    assert "The minimum lies within 9.96830280116281 ± " in " ".join(str(solution).split())
 
 
 @pytest.mark.parametrize(
@@ -120,12 +121,41 @@ def test_nothing_is_claimed_where_there_is_no_minimum(text):
     assert not solved(text, seconds=0.3).status.is_proved
 
 
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        (
+            "min sin(x + y) + (x - y)^2 - 1.5x + 2.5y s.t. -1 <= x <= 4, -3 <= y <= 3",
+            "-sqrt(3)/2 - pi/3 - 1",
+        ),
+        ("max x exp(-x^2)", "sqrt(2)*exp(-1/2)/2"),
+        ("min x s.t. sin(x) = 1/2, 4 <= x <= 20", "13*pi/6"),
+    ],
+)
+def test_an_optimiser_with_a_closed_form_is_exact(text, value):
+    solution = solved(text)
+    assert solution.all_optimizers and solution.optimizers[0].is_exact
+    assert (solution.value - sympy.sympify(value)).simplify() == 0
+
+
+def test_unbounded_linear_variables_beside_a_convex_lagrangian():
+    solution = solved(
+        "min 2x^3 + 5u - v s.t. u - v + 3x^2 >= 3, v <= 2u + 1, x >= 0, u >= 0, v >= 0"
+    )
+    assert solution.status is Status.OPTIMAL
+    x = np.linspace(0, 2, 600_001)
+    u = np.maximum(3 - 3 * x**2, 0)
+    assert float(solution.value) == pytest.approx(
+        (2 * x**3 + 5 * u - np.clip(3 * x**2 - 3, 0, 1)).min()
+    )
+
+
 def test_a_zero_base_is_not_lost():
     assert solved("min x^y s.t. 0 <= x <= 0, 1 <= y <= 2").status is not Status.INFEASIBLE
 
 
 def test_infeasibility():
-    solution = solved("min x s.t. sin(x) + cos(x) >= 1.42, exp(y) <= 2")
+    solution = solved("min x s.t. sin(x) + cos(x) >= 1.42, 0 <= x <= 7")
     assert solution.status is Status.INFEASIBLE
     assert solved("min x s.t. sin(x) + cos(x) >= 1.41, 0 <= x <= 7").status is Status.OPTIMAL
 

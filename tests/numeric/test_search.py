@@ -5,8 +5,10 @@ from numeric.wavy import program_of, wavy
 from scipy.optimize import linprog
 
 from kktlab.deadline import Deadline
+from kktlab.model.expr import Approximate
 from kktlab.model.values import approximate, ball
 from kktlab.solve.numeric.certify import certified
+from kktlab.solve.numeric.recognition import closed_form
 from kktlab.solve.numeric.search import Estimate, local_optima, search
 from kktlab.solve.numeric.smooth import Smooth
 from kktlab.solve.solution import Solution, Status
@@ -123,3 +125,9 @@ def test_the_search_is_repeatable_and_never_loses_ground(seed):
     first, second = (search(Solution(program), Deadline.after(60)) for _ in "ab")
     assert first.status is Status.BEST_FOUND and first.optimum == second.optimum
     assert search(first, Deadline.after(60)).optimizers == first.optimizers
+
+
+def test_numbers_too_small_to_write_down_are_passed_over():
+    far = Estimate((1e14 + 0.1,), 0.0, (), (), is_stationary=False)
+    assert certified(program_of("min exp(-x)"), far) is None
+    assert closed_form(Approximate(-(fmpq(10) ** 150) / 7)) is None

@@ -29,15 +29,12 @@ _WEIGHTS = Intervals.exactly(np.array([15 / 128, 13 / 128, 20 / 128, 16 / 128])[
 
 def from_balls(balls: Sequence[arb] | Array) -> Intervals:
     with ctx.workprec(BITS):
-        low, high = (
-            np.array([[float(arb(b).lower()), float(arb(b).upper())] for b in balls])
-            .reshape(-1, 2)
-            .T
-        )
+        ends = [(arb(b).lower(), arb(b).upper()) for b in balls]
+    low, high = np.array(ends, dtype=float).reshape(-1, 2).T
     found = widened(low, high, 2 * EPSILON, TINY)
-    return found.where(
-        np.array([not arb(b).is_zero() for b in balls], bool), Intervals.exactly(0.0)
-    )
+    # Signs survive, and so does an exact zero.
+    signs = [(0 if a >= 0 else -np.inf, 0 if b <= 0 else np.inf) for a, b in ends]
+    return found.meet(Intervals(*np.array(signs, dtype=float).reshape(-1, 2).T))
 
 
 class Basin:
@@ -67,6 +64,15 @@ class Basin:
                 covered[~covered] = self._passes(boxes[:, ~covered], rows, frame)
         return covered
 
+    def pins(self, box: Intervals, variables: Array) -> bool:
+        """Say whether F is higher than at x* wherever in the box these variables differ from it.
+
+        They must include every variable that the problem uses in any but a linear way.
+        """
+        slopes, left, weights, right = self._expansion(box, np.eye(self.tape.n)[:, variables])
+        slopes = slopes.transposed(1, 0, 2)
+        return bool(_is_definite(_quadratic(slopes[:, left], weights, slopes[:, right]))[0])
+
     def _passes(self, z: Intervals, rows: Array, frame: Array) -> Array:
         """Test each box's form, in the slacks of these rows and the directions along them."""
         slopes, left, weights, right = self._expansion(z, frame)
@@ -75,7 +81,7 @@ class Basin:
         slopes = slopes.transposed(1, 0, 2)
         change, is_invertible = _inverse_near_identity(slopes[:, self.nodes[rows]], n)
         first, second = slopes[:, left] @ change[..., free], slopes[:, right] @ change[..., free]
-        form = (first * weights.transposed()[..., None]).transposed(0, 2, 1) @ second
+        form = _quadratic(first, weights, second)
         # A slack |h| of at most S has μ·|h| ≥ (μ/S)·h².
         held = rows[~self.is_equality[rows]]
         slack = Intervals.exactly(np.maximum(-z.low[self.nodes[held]], 1e-30))
@@ -87,7 +93,7 @@ class Basin:
     def _expansion(self, z: Intervals, frame: Array) -> tuple[Intervals, Array, Intervals, Array]:
         """Return every node's slopes along the frame, and the terms weight · Δleft · Δright."""
         tape, count = self.tape, z.low.shape[1]
-        slopes = Intervals.exactly(np.zeros((tape.size, count, tape.n)))
+        slopes = Intervals.exactly(np.zeros((tape.size, count, frame.shape[1])))
         slopes[: tape.n] = Intervals.exactly(frame[:, None])
         lefts, weights, rights = [np.zeros(0, int)], [z[:0]], [np.zeros(0, int)]
         for layer in tape.layers:
@@ -119,6 +125,10 @@ class Basin:
             rights.append(right[is_used])
             weights.append(weight[is_used])
         return slopes, np.concatenate(lefts), joined(weights, axis=0), np.concatenate(rights)
+
+
+def _quadratic(first: Intervals, weights: Intervals, second: Intervals) -> Intervals:
+    return (first * weights.transposed()[..., None]).transposed(0, 2, 1) @ second
 
 
 def _frame(normals: Array, rows: Array) -> tuple[Array, Array]:

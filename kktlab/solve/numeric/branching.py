@@ -71,8 +71,9 @@ class Tree:
         region, incumbents = self.region, self.incumbents
         self.examined += boxes.low.shape[1]
         boxes = _chosen(boxes, self._sift(boxes, tolerance, rounds=3))
-        if not boxes.low.size:
-            return boxes
+        # Where the Lagrangian is convex, the first box is the last.
+        if not boxes.low.size or (self.examined == 1 and incumbents.dominate(boxes).all()):
+            return boxes[:, :0]
         before = boxes[region.operands].width
         relaxed = self._relaxation.tighten(boxes, incumbents.hint, deadline)
         is_left = self._sift(boxes, tolerance, rounds=1)

@@ -13,7 +13,7 @@ from kktlab.deadline import Deadline, OutOfTime
 from kktlab.model.calculus import derivative, tidy
 from kktlab.model.expr import ZERO, Approximate, Expr, add, as_expr, split_coefficient, terms
 from kktlab.model.lifting import Lifting, NotAlgebraic
-from kktlab.model.values import Undecided, Undefined, Value, approximate, ball, exact, sign
+from kktlab.model.values import Undecided, Undefined, Value, ball, exact, sign
 from kktlab.solve.exactify import exact_point, simplest
 from kktlab.solve.numeric.descent import NEAR, TOUCHING, independent_rows, measured, polish, units
 from kktlab.solve.numeric.krawczyk import enclosed_root
@@ -175,7 +175,7 @@ def _checked(smooth: Smooth, coordinates: list[Value], rows: Array) -> Point | N
     settled = {smooth.relations[k] for k in zeros if not smooth.is_open[k]}
     with suppress(Undecided, Undefined):
         sides = {r: at.side(r) for r in (*program.domain, *smooth.relations) if r not in settled}
-        if all(map(at.holds, sides)) and np.isfinite(approximate(at(program.objective))):
+        if all(map(at.holds, sides)) and _is_writable(at(program.objective)):
             binding = [k for k, c in enumerate(program.constraints) if not sides.get(c.relation)]
             return Point(program, at, tuple(binding))
     return None
@@ -213,7 +213,13 @@ def _shape(h: Expr) -> frozenset[tuple[Expr, fmpq]]:
 
 
 def _number(enclosure: arb) -> Approximate:
-    middle, radius = enclosure.mid().fmpq(), enclosure.rad().fmpq()
-    return (
-        Approximate(fmpq(0), 2 * radius) if abs(middle) <= radius else Approximate(middle, radius)
-    )
+    radius = enclosure.rad().fmpq()
+    if enclosure.contains(0):
+        return Approximate(fmpq(0), 2 * radius)
+    return Approximate(enclosure.mid().fmpq(), radius)
+
+
+def _is_writable(value: Value) -> bool:
+    """Far along a drift, a value such as exp(−10¹⁵) has too many zeros to be held as a fraction."""
+    size = ball(value).abs_upper()
+    return bool(size.is_zero() or arb(2) ** -10_000 < size < 1e308)

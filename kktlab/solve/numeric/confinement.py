@@ -7,6 +7,7 @@ import numpy as np
 from kktlab.deadline import Deadline
 from kktlab.model.expr import Number, Pow
 from kktlab.solve.numeric.arithmetic import Intervals
+from kktlab.solve.numeric.basin import Basin
 from kktlab.solve.numeric.growth import FarAway
 from kktlab.solve.numeric.periods import periods
 from kktlab.solve.numeric.propagation import propagate
@@ -24,6 +25,14 @@ def to_one_period(region: Region, box: Intervals, z: Array) -> list[int]:
         box[i] = box[i].meet(Intervals.around(np.nan_to_num(z[i]), np.array(length / 2)))
     propagate(region.tape, box, rounds=10)
     return list(lengths)
+
+
+def to_the_centre(region: Region, box: Intervals, basin: Basin) -> None:
+    """Fix the variables in which the Lagrangian is strictly convex, if it is linear in the rest."""
+    curved = region.tape.variables_in(region.operands)
+    if 0 < len(curved) < region.tape.n and basin.pins(box, curved):
+        box[curved] = box[curved].meet(basin.centre[curved, None])
+        propagate(region.tape, box, rounds=10)
 
 
 def to_a_polytope(region: Region, box: Intervals, z: Array, deadline: Deadline) -> None:

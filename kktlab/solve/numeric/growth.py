@@ -110,7 +110,7 @@ class FarAway:
         return top, (terms * self._scale(p - top[:, None])).sum(axis=1)
 
     def _range(self, p: Array, terms: Intervals) -> Intervals:
-        """Bound a sum by its terms' lower ends, then their upper ends: an end of 0 hides nothing."""
+        """Bound a sum by its terms' lower ends, then the upper: an end of 0 hides nothing."""
         least, most = (
             self._sum(p, Intervals(end, end).where(np.isfinite(end), terms))
             for end in (terms.low, terms.high)

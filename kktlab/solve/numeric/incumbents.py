@@ -14,6 +14,7 @@ from kktlab.solve.numeric.arithmetic import Intervals
 from kktlab.solve.numeric.basin import Basin
 from kktlab.solve.numeric.certify import certified
 from kktlab.solve.numeric.multistart import Estimate, Explorer
+from kktlab.solve.numeric.recognition import recognised
 from kktlab.solve.numeric.region import Region, height_of
 from kktlab.solve.numeric.tape import Array
 from kktlab.solve.point import Point
@@ -73,14 +74,16 @@ class Incumbents:
         incumbent = self._described(point)
         if point.prices is None and not point.is_exact:
             # Exact arithmetic can settle what intervals cannot, such as a multiplier of exactly 0.
-            exact = self._exact(incumbent, deadline.within(0.3))
+            exact = self._exact(incumbent, deadline.within(0.3), may_solve=True)
             incumbent = exact if exact and exact.height.low <= height.high else incumbent
         self.all = sorted([*self.all, incumbent], key=lambda i: float(i.height.high))
 
     def made_exact(self, incumbent: Incumbent, deadline: Deadline) -> Point:
-        """Return the point in exact numbers, if one can be found and proved to be the same."""
-        if incumbent.basin and not incumbent.point.is_exact and not self._was_tried():
-            exact = self._exact(incumbent, deadline)
+        """Return the point in exact numbers, if they can be found and proved to be the same."""
+        if incumbent.basin and not incumbent.point.is_exact:
+            # Other strategies have already tried to solve the cases of the points they gave.
+            was_tried = any(not i.point.is_exact and id(i.point) in self._given for i in self.best)
+            exact = self._exact(incumbent, deadline, may_solve=not was_tried)
             if exact and exact.basin:
                 # Were they different points, each would be worse than the other.
                 both = exact.basin.centre.hull(incumbent.basin.centre)[:, None]
@@ -88,13 +91,13 @@ class Incumbents:
                     return exact.point
         return incumbent.point
 
-    def _was_tried(self) -> bool:
-        """Other strategies have already sought exact forms of the points that were given."""
-        return any(not i.point.is_exact and id(i.point) in self._given for i in self.best)
-
-    def _exact(self, near: Incumbent, deadline: Deadline) -> Incumbent | None:
+    def _exact(self, near: Incumbent, deadline: Deadline, may_solve: bool) -> Incumbent | None:
         with suppress(OutOfTime), deadline.in_force():
-            point = exact_point(self.region.program, near.x.tolist(), near.point.binding, deadline)
+            deadline.check()
+            point = recognised(near.point)
+            if point is None and may_solve:
+                program, x = self.region.program, near.x.tolist()
+                point = exact_point(program, x, near.point.binding, deadline)
             return None if point is None else self._described(point)
         return None
 

@@ -28,13 +28,13 @@ from kktlab.model.expr import (
 _MOST_TERMS = 12  # a product of sums is multiplied out only if that makes no more than this
 
 
-def in_long_products(exprs: Sequence[Expr]) -> set[Symbol]:
-    """Return the variables of products that have three of them, or two with unusual powers."""
+def in_long_products(exprs: Sequence[Expr], fewest: int) -> set[Symbol]:
+    """Return the variables of products that have `fewest` of them, or two with a root."""
     found: set[Symbol] = set()
     for node in (node for expr in exprs for node in expr.walk() if isinstance(node, Mul)):
         powers = [power for u in node.operands if (power := _as_power(u))]
         variables = {x for x, _ in powers}
-        if len(variables) > 2 or (len(variables) == 2 and any(n.q > 1 for _, n in powers)):
+        if len(variables) >= fewest or (len(variables) == 2 and any(n.q > 1 for _, n in powers)):
             found |= variables
     return found
 

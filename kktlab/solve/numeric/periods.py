@@ -4,11 +4,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from math import lcm, pi
 
-from flint import fmpq
-
 from kktlab.algebra.matrices import dot
 from kktlab.model.calculus import tidy
-from kktlab.model.expr import Add, Call, Expr, Number, add, as_expr
+from kktlab.model.expr import ZERO, Add, Call, Expr, Number, Pow, add, as_expr
 from kktlab.model.values import At, Undecided, Value, approximate, exact
 from kktlab.solve.program import Program
 
@@ -38,6 +36,10 @@ def _linear_parts(program: Program, expr: Expr) -> Iterator[tuple[Expr, bool]]:
     match expr:
         case _ if program.degree(expr) <= 1:
             yield expr, False
+        case Pow((Call((u,), "sin" | "cos"), Number(n))) if (n / 2).q == 1 and program.degree(
+            u
+        ) <= 1:
+            yield 2 * u, True
         case Call((u,), "sin" | "cos" | "tan") if program.degree(u) <= 1:
             yield u, True
         case Add(terms):
@@ -51,7 +53,7 @@ def _linear_parts(program: Program, expr: Expr) -> Iterator[tuple[Expr, bool]]:
 
 def _period(frequencies: Sequence[Value]) -> float | None:
     """Return a little more than a common period of waves, if their ratios are simple fractions."""
-    moving = [tidy(as_expr(f)) for f in frequencies if f != fmpq(0)]
+    moving = [f for f in map(tidy, map(as_expr, frequencies)) if f != ZERO]
     if not moving:
         return 0.0
     ratios = [tidy(f / moving[0]) for f in moving]

@@ -19,7 +19,7 @@ from kktlab.solve.program import Program
 from kktlab.solve.solution import Solution
 
 _TOLERANCE = 4e-10  # so that the enclosure about the best value is less than 1e-9 wide
-_MOST_NODES = 1000
+_MOST_NODES = 800
 _LATE = "time ran out before a proof was found"
 
 
@@ -50,7 +50,7 @@ def _attempt(known: Solution, deadline: Deadline, must_isolate: bool) -> Solutio
         incumbents = Incumbents(region_for(plain, points), points, deadline)
         if must_isolate and not incumbents.are_strict:
             return known
-        tree, started = _planted(incumbents, deadline), monotonic()
+        tree, started = _planted(incumbents, plain, deadline), monotonic()
         tree.grow(_TOLERANCE, deadline)
     except (OutOfTime, Stuck) as stop:
         known = known if tree is None else verdicts.progress(known, tree)
@@ -64,13 +64,21 @@ def _attempt(known: Solution, deadline: Deadline, must_isolate: bool) -> Solutio
     return verdicts.conclusion(known, tree, deadline)
 
 
-def _planted(incumbents: Incumbents, deadline: Deadline) -> Tree:
+def _planted(incumbents: Incumbents, plain: Region, deadline: Deadline) -> Tree:
+    """Return a tree whose root is as nearly bounded as can be proved."""
     region, z = incumbents.region, incumbents.hint
     box = region.whole(incumbents.ceiling)
     periodic = confinement.to_one_period(region, box, z)
     if incumbents.all and not periodic:
+        if basin := incumbents.all[0].basin:
+            confinement.to_the_centre(region, box, basin)
         confinement.to_a_polytope(region, box, z, deadline)
     with suppress(OutOfTime):
+        if region is not plain and not region.is_bounded(box)[0]:
+            # Powers of the variables are easier to compare than exponentials of their logarithms.
+            outer = plain.whole(incumbents.ceiling)
+            confinement.by_growth(plain, outer, region.original(z), deadline.share(0.15))
+            region.keep_within(box, outer)
         confinement.by_growth(region, box, z, deadline.share(0.3))
     return Tree(box, incumbents, periodic)
 

@@ -6,13 +6,14 @@ from functools import cached_property
 import numpy as np
 from flint import arb, ctx
 
-from kktlab.model.expr import Symbol
+from kktlab.model.expr import Symbol, call
 from kktlab.model.values import ball
 from kktlab.solve.numeric.arithmetic import Intervals, joined
 from kktlab.solve.numeric.basin import Basin, from_balls
+from kktlab.solve.numeric.elementary import image
 from kktlab.solve.numeric.logarithms import in_logarithms, in_long_products
 from kktlab.solve.numeric.propagation import is_empty, narrow, propagate
-from kktlab.solve.numeric.tape import BITS, Array, Curves, Products, Tape
+from kktlab.solve.numeric.tape import BITS, Array, Curves, Products, Tape, U
 from kktlab.solve.point import Point
 from kktlab.solve.program import Program
 
@@ -74,6 +75,13 @@ class Region:
         """Return the program's own variables, given the nodes' values."""
         return np.where(self.is_logged, np.exp(z[: self.tape.n]), z[: self.tape.n])
 
+    def keep_within(self, box: Intervals, outer: Intervals) -> None:
+        """Narrow a box to bounds that were found for the program's own variables."""
+        x = outer[: self.tape.n]
+        bounds = image(call("log", U), x).where(self.is_logged[:, None], x)
+        box[: self.tape.n] = box[: self.tape.n].meet(bounds)
+        propagate(self.tape, box, rounds=10)
+
     def balls(self, point: Point) -> list[arb]:
         with ctx.workprec(BITS):
             x = [ball(value, BITS) for value in point.coordinates]
@@ -85,16 +93,20 @@ class Region:
             return None
         prices = [ball(price, BITS) for price in point.prices]
         basin = Basin(self.tape, self.balls(point), prices, self.operators[: len(prices)] == "=")
-        return basin if basin.covers(basin.centre[:, None])[0] else None
+        is_stationary = not basin.adjoints[: self.tape.n].excludes_zero.any()
+        return basin if is_stationary and basin.covers(basin.centre[:, None])[0] else None
 
 
 def region_for(plain: Region, points: Sequence[Point]) -> Region:
     """Take logarithms where that helps and is allowed: at all points as good as the given ones."""
     program, tape = plain.program, plain.tape
-    if not (wanted := in_long_products(list(program.statement.expressions()))):
-        return plain
     ceiling = min((height_of(point).high for point in points), default=np.inf)
-    boxes = joined([plain.whole(float(ceiling))] * tape.n, axis=1)
+    box = plain.whole(float(ceiling))
+    # Logarithms also help to bound variables that are tied only by products, as in x²y = 1.
+    exprs, fewest = list(program.statement.expressions()), 3 if plain.is_bounded(box)[0] else 2
+    if not (wanted := in_long_products(exprs, fewest)):
+        return plain
+    boxes = joined([box] * tape.n, axis=1)
     np.fill_diagonal(boxes.high, np.minimum(boxes.high.diagonal(), 0))
     propagate(tape, boxes, rounds=3)
     pairs = zip(program.variables, plain.is_empty(boxes), strict=True)

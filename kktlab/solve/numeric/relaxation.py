@@ -102,7 +102,7 @@ class Relaxation:
     ) -> tuple[Array, Array, Array]:
         """Return rows to be bounded, each as a rough combination of all rows, and the lowest t."""
         count, m, n = matrix.shape
-        explore = self.simplex.function(matrix.size, deadline)
+        explore = self.simplex.function(count, m, n, deadline)
         columns = np.ascontiguousarray(matrix.transpose(0, 2, 1) / reach[:, None])
         columns[:, :, :n] = np.eye(n)
         low, high = np.ascontiguousarray([limits.low / reach, limits.high / reach])

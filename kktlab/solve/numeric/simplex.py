@@ -6,15 +6,19 @@
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
+from typing import TypeAlias, cast
 
 import numpy as np
 
 from kktlab.deadline import Deadline, OutOfTime
 from kktlab.solve.numeric.tape import Array
 
+Explore: TypeAlias = Callable[..., int]
+
+_MOST_WORK = 10**9  # on one box, in entries updated: under a second, so that the time limit holds
 _TOLERANCE = 1e-10
 _SMALLEST_PIVOT = 1e-8
-_SECONDS_BEFORE_COMPILING = 0.25
+_SECONDS_BEFORE_COMPILING = 0.5
 
 
 def explore(
@@ -28,78 +32,118 @@ def explore(
     """
     n, m = columns.shape
     tableau, tight = columns.copy(), np.arange(n)
-    inwards, values = np.ones(n), np.zeros(m)  # how each tight row may move; every row's value
+    inwards, values = np.ones(n), np.zeros(m)  # the way each tight row may move; each row's value
     for j in range(n):
         inwards[j] = 1.0 if tableau[j, goals[0]] >= 0 else -1.0
-        start = low[j] if inwards[j] > 0 else high[j]
         for i in range(m):
-            values[i] += start * tableau[j, i]
-    least, greatest, pivot = np.ones(m), -np.ones(m), np.zeros(m)
+            values[i] += (low[j] if inwards[j] > 0 else high[j]) * tableau[j, i]
+    least, greatest, pivots = np.ones(m), -np.ones(m), _MOST_WORK // (n * m)
     for task in range(2 * len(goals)):
         goal, sense = goals[task % len(goals)], 1.0 if task < len(goals) else -1.0
         spare = least[goal] - low[goal] if sense > 0 else high[goal] - greatest[goal]
         if task == len(goals) or (task and spare < 0.02 * (high[goal] - low[goal])):
             continue  # a vertex already visited shows that there is little to gain
-        for _ in range(6 * n + 20):
-            row, column, best, target = -1, -1, _TOLERANCE, 0.0
-            for i in range(m if task == 0 else 0):
-                if max(low[i] - values[i], values[i] - high[i]) > best:
-                    row, best = i, max(low[i] - values[i], values[i] - high[i])
-            if row >= 0:  # dual simplex: tighten the row that is most broken
+        for _ in range(min(6 * n + 20, pivots)):
+            row = _most_broken(values, low, high) if task == 0 else -1
+            if row >= 0:  # the dual simplex method makes that row tight
                 side = 1.0 if values[row] < low[row] else -1.0
-                best = np.inf
-                for j in range(n):
-                    rate = side * inwards[j] * tableau[j, row]
-                    if rate > _SMALLEST_PIVOT and abs(tableau[j, goal]) + 1e-9 < best * rate:
-                        column, best = j, (abs(tableau[j, goal]) + 1e-9) / rate
+                column = _cheapest_repair(tableau, inwards, row, side, goal)
                 if column < 0:
-                    for j in range(n):
-                        weights[0, tight[j]] = tableau[j, row]
+                    _record(tableau, tight, row, weights[0])
                     return row
-            else:  # primal simplex: loosen the row that gains most
-                for j in range(n):
-                    gain = -sense * inwards[j] * tableau[j, goal] * (high[tight[j]] - low[tight[j]])
-                    if gain > best:
-                        column, best = j, gain
+            else:  # the primal one loosens a row, until another stops it
+                column = _best_gain(tableau, inwards, tight, low, high, goal, sense)
                 if column < 0:
                     break
-                best, side = np.inf, 0.0
-                for i in range(m):
-                    rate = inwards[column] * tableau[column, i]
-                    if abs(rate) > _SMALLEST_PIVOT:
-                        room = max(high[i] - values[i] if rate > 0 else values[i] - low[i], 0.0)
-                        if room + _TOLERANCE < best * abs(rate):
-                            row, best, side = i, (room + _TOLERANCE) / abs(rate), -np.sign(rate)
-            target = (low[row] if side > 0 else high[row]) - values[row]
-            scale = 1 / tableau[column, row]
-            for i in range(m):
-                pivot[i] = tableau[column, i] * scale
-                values[i] += target * pivot[i]
-            for j in range(n):
-                factor = tableau[j, row] - (j == column)
-                if factor != 0:
-                    for i in range(m):
-                        tableau[j, i] -= factor * pivot[i]
-                    tableau[j, row] = j == column
-            tight[column], inwards[column] = row, side
+                row = _first_in_the_way(tableau[column], inwards[column], values, low, high)
+                side = -1.0 if inwards[column] * tableau[column, row] > 0 else 1.0
+            _pivot(tableau, values, column, row, low[row] if side > 0 else high[row])
+            tight[column], inwards[column], pivots = row, side, pivots - 1
+        _record(tableau, tight, goal, weights[task])
         for i in range(m):
             least[i], greatest[i] = min(least[i], values[i]), max(greatest[i], values[i])
-        for j in range(n):
-            weights[task, tight[j]] = tableau[j, goal]
-            if task == 0:
-                point[j] = values[j]
+        for j in range(n if task == 0 else 0):
+            point[j] = values[j]
     return -1
 
 
+def _most_broken(values: Array, low: Array, high: Array) -> int:
+    row, worst = -1, _TOLERANCE
+    for i in range(len(values)):
+        excess = max(low[i] - values[i], values[i] - high[i])
+        if excess > worst:
+            row, worst = i, excess
+    return row
+
+
+def _cheapest_repair(tableau: Array, inwards: Array, row: int, side: float, goal: int) -> int:
+    column, best = -1, np.inf
+    for j in range(len(inwards)):
+        rate, cost = side * inwards[j] * tableau[j, row], abs(tableau[j, goal]) + 1e-9
+        if rate > _SMALLEST_PIVOT and cost < best * rate:
+            column, best = j, cost / rate
+    return column
+
+
+def _best_gain(
+    tableau: Array, inwards: Array, tight: Array, low: Array, high: Array, goal: int, sense: float
+) -> int:
+    column, best = -1, _TOLERANCE
+    for j in range(len(inwards)):
+        gain = -sense * inwards[j] * tableau[j, goal] * (high[tight[j]] - low[tight[j]])
+        if gain > best and high[tight[j]] > low[tight[j]]:
+            column, best = j, gain
+    return column
+
+
+def _first_in_the_way(rates: Array, way: float, values: Array, low: Array, high: Array) -> int:
+    row, best = -1, np.inf
+    for i in range(len(values)):
+        if abs(rates[i]) > _SMALLEST_PIVOT:
+            room = max(high[i] - values[i] if way * rates[i] > 0 else values[i] - low[i], 0.0)
+            if room + _TOLERANCE < best * abs(rates[i]):
+                row, best = i, (room + _TOLERANCE) / abs(rates[i])
+    return row
+
+
+def _pivot(tableau: Array, values: Array, column: int, row: int, target: float) -> None:
+    """Let `row` take the place of a tight row, and move it to `target`."""
+    rates, scale, step = tableau[column], 1 / tableau[column, row], target - values[row]
+    for i in range(len(values)):
+        rates[i] *= scale
+        values[i] += step * rates[i]
+    rates[row] = 1.0
+    for j in range(len(tableau)):
+        other, factor = tableau[j], tableau[j, row]
+        if j != column and factor != 0:
+            for i in range(len(values)):
+                other[i] -= factor * rates[i]
+
+
+def _record(tableau: Array, tight: Array, row: int, weights: Array) -> None:
+    for j in range(len(tight)):
+        weights[tight[j]] = tableau[j, row]
+
+
 @cache
-def _compiled() -> "Future[Callable[..., int]]":
+def _compiled() -> Future[Explore]:
     """Compile in a thread, so that the time limit holds. The machine code is kept on disk."""
 
-    def compile_it() -> Callable[..., int]:
+    def compile_it() -> Explore:
         import numba
+        from numba.extending import register_jitable
 
+        for step in (
+            _most_broken,
+            _cheapest_repair,
+            _best_gain,
+            _first_in_the_way,
+            _pivot,
+            _record,
+        ):
+            register_jitable(error_model="numpy")(step)
         signature = "i8(f8[:, ::1], f8[::1], f8[::1], i8[::1], f8[:, ::1], f8[::1])"
-        return numba.njit(signature, cache=True, error_model="numpy")(explore)  # type: ignore[no-any-return]
+        return cast(Explore, numba.njit(signature, cache=True, error_model="numpy")(explore))
 
     return ThreadPoolExecutor(1).submit(compile_it)
 
@@ -110,9 +154,9 @@ class Simplex:
     def __init__(self) -> None:
         self._seconds = 0.0
 
-    def function(self, size: int, deadline: Deadline) -> Callable[..., int]:
-        """Return the function for a batch whose tableaux have this many entries in all."""
-        self._seconds += 1e-5 * size
+    def function(self, count: int, m: int, n: int, deadline: Deadline) -> Explore:
+        """Return the function for a batch of programs with m rows and n columns."""
+        self._seconds += 1.5e-7 * count * m * n**3  # roughly, if not compiled
         if self._seconds < _SECONDS_BEFORE_COMPILING and not _compiled.cache_info().currsize:
             return explore
         try:

@@ -123,6 +123,15 @@ class Tape:
         sums = [node for layer in self.layers if isinstance(layer, Sums) for node in layer.nodes]
         return np.isin(np.arange(self.size), sums)
 
+    def variables_in(self, nodes: Array) -> Array:
+        """Return the variables on which any of these nodes depend."""
+        is_used = np.isin(np.arange(self.size), nodes)
+        for layer in reversed(self.layers):
+            parts = (layer.left, layer.right) if isinstance(layer, Products) else (layer.operands,)
+            for operands in parts:
+                is_used[operands[is_used[layer.nodes]]] = True
+        return np.flatnonzero(is_used[: self.n])
+
     def values(self, x: Array) -> Array:
         """Return every node's value at a point of floats or balls, or at each column of floats."""
         z = np.ones((self.size, *x.shape[1:]), x.dtype)

@@ -19,6 +19,7 @@ from kktlab.solve.solution import Solution, Status
 
 _WIDEST = fmpq(1, 10**9)  # the relative width of an enclosure that may be called the optimum
 _METHOD = "interval branch and bound"
+_NEARLY = "is better by as much as one part in a billion"
 
 
 def progress(known: Solution, tree: Tree) -> Solution:
@@ -46,21 +47,21 @@ def conclusion(known: Solution, tree: Tree, deadline: Deadline) -> Solution:
             all_optimizers=True,
             all_kkt_points=True,
             reason=say("{} rules out every point", _METHOD),
-            argument=tuple(_search(tree, "holds no feasible point")),
+            argument=tuple(_search(tree, "no point in it is feasible")),
         )
-    points = [incumbents.made_exact(i, deadline.within(1)) for i in incumbents.best]
-    points, are_equal = _lowest(points)
+    brief = deadline.within(2)
+    points, are_equal = _lowest([incumbents.made_exact(i, brief) for i in incumbents.best])
     optimum = reportable(points[0].objective)
     if not (tree.is_exhausted and are_equal):
         optimum = _enclosure(points, None if tree.is_exhausted else tree.floor)
     if isinstance(optimum, Approximate) and not _is_narrow(optimum):
-        reason = "the bounds leave it too near 0 for its sign to be told"
+        reason = "it is too near 0 to be enclosed to 9 digits"
         return replace(progress(known, tree), reason=reason)
     known = known if known.all_kkt_points else known.with_points(points)
     is_whole = tree.is_exhausted and are_equal and not tree.periodic
-    reason = "finds no better point" if tree.is_exhausted else "encloses it to 9 digits"
+    reason = "is better" if tree.is_exhausted else _NEARLY
     return replace(
-        known.proved_optimal(points, say("{} {}", _METHOD, reason), is_whole),
+        known.proved_optimal(points, say("{} shows that no point {}", _METHOD, reason), is_whole),
         optimum=optimum,
         bound=optimum,
         argument=tuple(_argument(tree, optimum, len(points), are_equal)),
@@ -92,23 +93,24 @@ def _enclosure(points: list[Point], floor: float | None) -> Approximate:
 def _argument(tree: Tree, optimum: Expr, count: int, are_equal: bool) -> Iterator[Sentence]:
     goal, these = tree.region.program.goal, "this point" if count == 1 else "these points"
     if tree.is_exhausted:
-        yield from _search(tree, say("holds nothing as good as {}", these))
+        yield from _search(tree, say("no other point in it is as good as {}", these))
         yield say(
-            "Next to {}, where bounds alone cannot tell, the Lagrangian's second-order expansion "
-            "shows that every other feasible point is worse.",
+            "Next to {}, where bounds alone cannot tell, that follows from the Lagrangian's "
+            "second-order expansion.",
             these,
         )
     else:
-        yield from _search(tree, "holds nothing that is better in the first 9 digits")
-        yield say("The boxes that are left are closed and bounded, so a {} exists.", goal)
+        yield from _search(tree, say("no point in it {}", _NEARLY))
+        yield say("The boxes that come so close are closed and bounded, so a {} exists.", goal)
     if isinstance(optimum, Approximate) and optimum.radius is not None:
-        middle = rounded(optimum, 12)
-        error = rounded(as_expr(fmpq(11, 10) * (optimum.radius + abs(optimum.middle) / 10**11)), 2)
-        yield say("The {} lies within {}.", goal, joined(middle, Math("±", r"\pm"), error))
+        # The margin covers the rounding of both numbers for print.
+        error = as_expr(fmpq(11, 10) * (optimum.radius + abs(optimum.middle) / 10**14))
+        enclosure = joined(rounded(optimum, 15), Math("±", r"\pm"), rounded(error, 2))
+        yield say("The {} lies within {}.", goal, enclosure)
     if not tree.is_exhausted:
-        yield say("So does the value at {}, though the true optimiser may lie elsewhere.", these)
+        yield say("So does the value at {}, though the exact optimiser may lie elsewhere.", these)
     elif not are_equal:
-        yield say("One of these points attains it. The others match it to at least 30 digits.")
+        yield say("At least one of these points attains it; their values could not be told apart.")
 
 
 def _search(tree: Tree, finding: Inline) -> Iterator[Sentence]:
@@ -116,8 +118,8 @@ def _search(tree: Tree, finding: Inline) -> Iterator[Sentence]:
         names = listing((tree.region.program.variables[i] for i in tree.periodic), last=" and ")
         yield say("The problem repeats itself, so it is enough to search one period of {}.", names)
     yield say(
-        "The region was searched in {}, with every rounding error bounded. A box was set aside "
-        "only when it was proved that it {}.",
+        "The search examined {}, with every rounding error bounded. It set a box aside only on "
+        "proof that {}.",
         _boxes(tree),
         finding,
     )
