@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from kktlab import svm
     from kktlab.problem import Problem, load, maximize, minimize, parse
     from kktlab.solve.solution import Solution, Status
+    from kktlab.verify import Verdict
 
 __all__ = [
     "DataError",
@@ -27,6 +28,7 @@ __all__ = [
     "Solution",
     "Status",
     "UnsupportedError",
+    "Verdict",
     "load",
     "maximize",
     "minimize",
@@ -41,6 +43,8 @@ def __getattr__(name: str) -> Any:
         raise AttributeError(f"module 'kktlab' has no attribute '{name}'")
     if name == "svm":
         return import_module("kktlab.svm")
+    if name == "Verdict":
+        return import_module("kktlab.verify").Verdict
     home = "solve.solution" if name in ("Solution", "Status") else "problem"
     return getattr(import_module(f"kktlab.{home}"), name)
 
