@@ -1,7 +1,8 @@
 """Time kktlab's SVM beside scikit-learn's, and print Markdown tables.
 
     python benchmarks/svm.py FOLDER                  # about four minutes
-    python benchmarks/svm.py FOLDER --rows 100000    # every row: about half an hour
+    python benchmarks/svm.py FOLDER --rows 100000    # every row: far longer
+    python benchmarks/svm.py FOLDER --busy           # one thread, by CPU time, on a busy machine
 
 FOLDER holds the files named in FILES, and reuters21578/. Any that are missing are skipped, as is
 scikit-learn-intelex if it is not installed. A figure such as 6.0 means six times as fast.
@@ -15,7 +16,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, process_time
 from typing import Any
 
 import numpy as np
@@ -45,14 +46,17 @@ FILES: dict[str, tuple[str, dict[str, Any]]] = {
 }
 Sets = dict[str, tuple[Any, Any, Any]]  # training features, their classes, and new features
 
+clock, threads = perf_counter, 2
+
 LARGE_FIT = """
-import resource, time
+import resource, time, threadpoolctl
 from sklearn.datasets import make_classification
 from kktlab.svm import SVC
 X, y = make_classification(100_000, 20, n_informative=10, random_state=0)
-start = time.perf_counter()
+threadpoolctl.threadpool_limits({threads})
+start = time.{clock}()
 model = SVC().fit(X, y)
-seconds, peak = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+seconds, peak = time.{clock}() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 cells = ["100,000 × 20", len(model.support_), model.converged_, round(seconds, 1), peak >> 10]
 print("|", " | ".join(map(str, cells)), "|")
 """
@@ -67,7 +71,8 @@ def load(folder: Path, most_rows: int) -> Sets:
             X, y = Preprocessing.learn(data).apply(data), numbered(data.labels)[1]
             X = X.toarray() if sparse.issparse(X) else X
             new, rows = np.split(np.random.default_rng(0).permutation(len(y)), [len(y) // 5])
-            sets[name] = X[rows[:most_rows]], y[rows[:most_rows]], X[new]
+            rows = rows[: most_rows * (y.max() + 1) // 2]
+            sets[name] = X[rows], y[rows], X[new]
     return sets
 
 
@@ -75,9 +80,9 @@ def timed(work: Callable[[], Any], seconds: float = 0.3) -> tuple[float, Any]:
     """Return the best time of as many runs as fit in `seconds`, and the result."""
     times: list[float] = []
     while sum(times) < seconds:
-        start = perf_counter()
+        start = clock()
         result = work()
-        times.append(perf_counter() - start)
+        times.append(clock() - start)
     return min(times), result
 
 
@@ -131,7 +136,7 @@ def kernels(sets: Sets) -> Iterator[list[Any]]:
                 theirs, libsvm = fit(svm.SVC(**options), X, y)
                 loose, model = fit(SVC(**options, tol=1e-3), X, y)
                 tight, _ = fit(SVC(**options), X, y)
-                intel = fit(Intel(**options), X, y)[0] / loose if Intel else "–"
+                intel = fit(Intel(**options, n_jobs=threads), X, y)[0] / loose if Intel else "–"
                 case = f"{name} {X.shape[0]} × {X.shape[1]}, {kernel}, C = {C}"
                 yield [
                     case,
@@ -182,7 +187,9 @@ def search(sets: Sets) -> Iterator[list[Any]]:
     }
     for name, (X, y) in cases.items():
         Cs, gammas = [0.1, 1, 10, 100], [g / X.shape[1] for g in (0.25, 1, 4)]
-        mine = partial(tune, X, y, kernel="rbf", C=Cs, gamma=gammas)
+        mine = partial(
+            tune, X, y, kernel="rbf", C=Cs, gamma=gammas, n_jobs=1 if threads == 1 else None
+        )
         mine()
         ours, found = timed(mine)
         folds = StratifiedKFold(5, shuffle=True, random_state=0)
@@ -201,16 +208,20 @@ def search(sets: Sets) -> Iterator[list[Any]]:
 
 
 def main() -> None:
+    global clock, threads
     parts = ["wine", "kernels", "linear", "predict", "tune", "memory"]
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--rows", type=int, default=10_000, help="most training rows from a set")
+    parser.add_argument("--rows", type=int, default=10_000, help="most rows to a pair of classes")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--busy", action="store_true", help="use one thread, and count CPU time")
     given = parser.parse_args()
+    if given.busy:
+        clock, threads = process_time, 1
     warnings.filterwarnings("ignore", "Liblinear", ConvergenceWarning)
-    threadpool_limits(2)
+    threadpool_limits(threads)
     sets = load(given.folder, given.rows)
     if "wine" in given.only:
         table("A small fit", ["", "ms", "SVC, ms", "× SVC", "Numba loaded"], wine())
@@ -233,7 +244,8 @@ def main() -> None:
         table("Search", ["", "ms", "× GridSearchCV", "our best", "its best"], search(sets))
     if "memory" in given.only:
         table("A large RBF fit", ["", "support vectors", "converged", "seconds", "peak MB"], [])
-        subprocess.run([sys.executable, "-c", LARGE_FIT], check=True)
+        program = LARGE_FIT.format(threads=threads, clock=clock.__name__)
+        subprocess.run([sys.executable, "-c", program], check=True)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from dataclasses import replace
 from kktlab.document import say
 from kktlab.errors import DataError
 from kktlab.svm.data import libsvm
+from kktlab.svm.data.cells import MISSING
 from kktlab.svm.data.columns import Columns
 from kktlab.svm.data.dataset import Dataset, Layout, from_columns, table_or_text
 
@@ -35,7 +36,10 @@ def read_new_rows(
         data, form = from_columns(columns, _located(columns, layout)), table.form
         names = [name or f"column {j + 1}" for j, name in enumerate(columns.names)]
         text = [names, *map(list, zip(*columns.cells, strict=True))]
-    note = say("{} ({}). Rows: {}.", str(path), form, len(data.labels))
+    labelled = int((data.labels != MISSING).sum())
+    note = say(
+        "{} ({}). Rows: {}, of which {} have a label.", str(path), form, len(text) - 1, labelled
+    )
     return replace(data, notes=(note,)), text
 
 
