@@ -1,5 +1,6 @@
 """Finding the answers in a gradebook: in one column, or in a column for each variable."""
 
+import html
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -20,6 +21,7 @@ _AROUND_A_NAME = re.compile(
     re.IGNORECASE,
 )
 _DATE = re.compile(r"\d{1,4}([-/])\d{1,2}\1\d{2,4}(?: [\d:]+)?")
+_SUMMARY = re.compile(r"(?:totals?|(?:overall )?average|mean|points possible):?", re.IGNORECASE)
 _ROWS_TO_SEARCH = 12
 
 
@@ -40,7 +42,9 @@ class Gradebook:
                 f"This row has more cells than the header. Put quotes round any cell that holds "
                 f"'{self.separator or ','}'."
             )
-        cells = {name: row[k].strip() for k, name in self.columns.items()}
+        if _SUMMARY.fullmatch(row[0].strip()) and 0 not in self.columns:
+            return ""
+        cells = {name: _without_markup(row[k]) for k, name in self.columns.items()}
         cells = {name: cell for name, cell in cells.items() if cell not in ("", "-", "–", "—")}
         if date := next(filter(_DATE.fullmatch, cells.values()), None):
             raise ParseError(f"'{date}' is a date: a spreadsheet may have made it of a fraction.")
@@ -63,10 +67,18 @@ class Gradebook:
         if found := re.fullmatch(r"([-−±]?\d+),(\d+)", cell):
             # A table with semicolons has decimal commas. Otherwise the reader weighs it up.
             return [f"{found[1]}.{found[2]}" if self.separator == ";" else cell]
+        if re.fullmatch(r"\([\d.,]+\)", cell) and not names.is_array(name):
+            raise ParseError(f"'{excerpt(cell)}' may mean a negative number. Drop the brackets.")
         values = list(filter(None, split(plain(cell), ",;\n"))) or [cell]
         if names.is_array(name) and isinstance(nested(values[0]), str):
             return [f"({', '.join(values)})"]
         return values
+
+
+def _without_markup(cell: str) -> str:
+    """Return the text of an answer that a course's website saved as HTML."""
+    cell = re.sub(r"</p>|<br ?/?>", "\n", cell)
+    return html.unescape(re.sub(r"</?(?:p|div|span|strong|em)(?: \w+=[^<>]*)?>", "", cell)).strip()
 
 
 def gradebook(table: Table, names: Names, column: str | None = None) -> Gradebook:

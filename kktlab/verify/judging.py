@@ -63,7 +63,9 @@ def _remarks(point: Point, stated: Stated, prices: tuple[Value, ...] | None) -> 
     pairs = [(typed, prices[k]) for k, typed in stated.prices.items() if prices]
     pairs += [(stated.value, point.objective)] if stated.value else []
     if is_moved or any(t.slack and not _equal(t.value**2, true**2) for t, true in pairs):
-        spoiler = say("They stand for {}.", located(point.program.variables, point.coordinates))
+        spoiler = say(
+            "They are the rounding of {}.", located(point.program.variables, point.coordinates)
+        )
         yield Finding(
             Code.ROUNDED, "Your decimals are correctly rounded.", spoiler if is_moved else ""
         )

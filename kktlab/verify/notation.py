@@ -13,6 +13,7 @@ Nested: TypeAlias = "str | list[Nested]"  # a formula, or a tuple of them
 
 VALUE = "value"
 _DEEPEST = 30
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # as East Asian keyboards type
 _OPENERS, _CLOSERS = "([{⟨", ")]}⟩"
 _GOAL = r"(?:min|max)(?:imum|imal)?|infimum|supremum|inf|sup|optimal|optimum|objective"
 _FILLER = (
@@ -24,7 +25,7 @@ _SPELLINGS = [
     (r"\\begin\{[pb]matrix\}", "("),
     (r"\\end\{[pb]matrix\}", ")"),
     (r"\\(?:text|mathrm)\{([A-Za-z ,.:]*)\}", r" \1 "),
-    (r"\\\\|\\q?quad\b|[&，\t]", ","),
+    (r"\\\\|\\q?quad\b|&", ","),
     (r"\\(?:left|right)\b|\\[ ,;:!()\[\]]|[$\"'`]", " "),
     (r"\\pm(?![a-z])|\+/-|\+-", "±"),
     (r"\\mp(?![a-z])|-/\+", "∓"),
@@ -46,6 +47,7 @@ _WORDS = [
     (rf"\b(?:{_FILLER})\b(?![(_])(?: ?:)?", " "),
     (r"(?:^|(?<=[,;\n])) *(?:is|are)\b", " "),
     (r"\b(?:is|are|equals)\b|:", "="),
+    (r"\( +\)", " "),
     # Items with nothing but a space between them.
     (r"(?<=[\d)}]) +(?=\\?[^\W\d][\w{}]{0,20} ?=)", ", "),
     (r"(,[^(),]{1,99}\)) *(?=\([^(),]{1,99},)", r"\1, "),
@@ -58,12 +60,13 @@ def plain(text: str, names: frozenset[str] = frozenset()) -> str:
     >>> plain(r"The minimum is 2 at $x^* \\approx \\pm 1.5$.").split()
     ['value', '=', '2', ',', 'x=', '±', '1.5', ';']
     """
+    text = text.translate(_FULL_WIDTH)
     for pattern, replacement in _SPELLINGS:
         text = re.sub(pattern, replacement, text)
     for pattern, replacement in _WORDS:
 
         def unless_named(found: re.Match[str], replacement: str = replacement) -> str:
-            return found[0] if found[0].strip(" =:") in names else replacement
+            return found[0] if found[0].strip(" =:") in names else found.expand(replacement)
 
         text = re.sub(pattern, unless_named, text, flags=re.IGNORECASE)
     return text

@@ -3,6 +3,7 @@
 import re
 from decimal import Decimal
 from random import Random
+from unicodedata import normalize
 
 from flint import fmpq
 
@@ -14,8 +15,12 @@ from kktlab.model.values import At, Undecided, Undefined, ball
 from kktlab.verify.answer import Typed
 from kktlab.verify.notation import excerpt
 
-_NUMERAL = r"((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,4})?)(?:\.\.\.|…)?"
-_LITERAL = re.compile(rf"([-+ (]*){_NUMERAL}( ?%)?[ )]*", re.ASCII)
+_NUMERAL = r"((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,4})?)(?:\.{1,3}|…)?"
+_LITERAL = re.compile(rf"([-+ ({{]*){_NUMERAL}( ?%)?[ )}}]*", re.ASCII)
+_TIMES_TEN = re.compile(
+    r"(?<=\d) ?(?:[×x*·]|\\times|\\cdot) ?10"
+    r"(?:(?:\^|\*\*)(?:[({]([-+]?\d+)[)}]|([-+]?\d+))|(⁻?[⁰¹²³⁴-⁹]+))"
+)
 _SIMPLE = [
     (1, 1),
     (2, 1),
@@ -46,7 +51,10 @@ def read_number(text: str, statement: Statement) -> Typed:
         raise LimitError(
             f"A number in the answer is over {_LONGEST_FORMULA:,} characters long. Shorten it."
         )
-    if (found := _LITERAL.fullmatch(text)) and text.count("(") == text.count(")"):
+    plain = _TIMES_TEN.sub(lambda m: "e" + normalize("NFKC", m[m.lastindex or 0]), text)
+    if (found := _LITERAL.fullmatch(plain.replace("−", "-"))) and text.count("(") == text.count(
+        ")"
+    ):
         return _literal(found[1].count("-") % 2 * "-" + found[2], is_percentage=bool(found[3]))
     if fraction := re.fullmatch(r"(-?\d{1,99})/(0*[1-9]\d{0,98})", text, re.ASCII):
         return Typed(fmpq(int(fraction[1]), int(fraction[2])))

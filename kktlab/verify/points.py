@@ -153,7 +153,7 @@ class PointCheck:
         """Yield points that the solver did not list: it ran out of time, or rejected their case."""
         program, active = self.program, self.box.may_be_active
         with suppress(*FAILURES):
-            if not self.solution.status.is_proved:
+            if not self.solution.all_candidates and not self.solution.all_optimizers:
                 start = list(map(approximate, self.face_value))
                 point = exact_point(program, start, active, self.deadline.share(0.3))
                 if point and self._holds(point):

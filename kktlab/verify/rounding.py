@@ -10,12 +10,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from math import inf, isfinite
 
+from flint import arb
+
 from kktlab.deadline import Deadline, OutOfTime
-from kktlab.model.expr import ONE, Expr, Symbol, add, as_expr
-from kktlab.model.intervals import Box, enclose
+from kktlab.model.expr import ONE, Approximate, Expr, Symbol, add, as_expr
+from kktlab.model.intervals import Box, Interval, enclose
 from kktlab.model.lifting import NotAlgebraic, is_transcendental
 from kktlab.model.statement import Relation
-from kktlab.model.values import Undecided, Undefined
+from kktlab.model.values import Undecided, Undefined, ball
 from kktlab.solve.decide import Clause, impossible, rational, witness
 from kktlab.solve.examine import examine
 from kktlab.solve.point import Point
@@ -60,7 +62,7 @@ class RoundingBox:
         """Say whether every feasible point in the box is proved worse than a feasible rival."""
         objective, height = self.program.objective, as_expr(rival.height)
         ceiling = enclose(height, {}).high
-        if enclose(objective, self.box).low > ceiling:
+        if self._range(objective).low > ceiling:
             return True
         if not rival.is_exact and ceiling < inf:
             height = rational(ceiling)
@@ -109,11 +111,22 @@ class RoundingBox:
             return impossible([*everything, *self._ranges(everything)], self.deadline.share(0.4))
         return False
 
+    def _range(self, expr: Expr) -> Interval:
+        """Bound an expression over the box. Arb's balls know more than intervals do of sines."""
+        rough = enclose(expr, self.box)
+        if not expr.symbols <= self.box.keys():
+            return rough
+        typed = self.stated.coordinates.items()
+        near = {x: ball(t.value) + arb(0, 1) * t.slack for x, t in typed}
+        if not (fine := ball(expr, known=near)).is_finite():
+            return rough
+        return rough.meet(enclose(Approximate(fine.mid().fmpq(), fine.rad().fmpq()), {}))
+
     def _ranges(self, clauses: Sequence[Clause]) -> Iterator[Relation]:
         """Bound each log, exponential and the like, of which Z3 knows little, over the box."""
         relations = (r for c in clauses for r in (c if isinstance(c, tuple) else (c,)))
         nodes = (node for r in relations for side in (r.left, r.right) for node in side.walk())
         for node in dict.fromkeys(filter(is_transcendental, nodes)):
-            for op, end in zip((">=", "<="), enclose(node, self.box), strict=True):
+            for op, end in zip((">=", "<="), self._range(node), strict=True):
                 if isfinite(end):
                     yield Relation(node, op, rational(end))  # type: ignore[arg-type]

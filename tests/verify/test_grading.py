@@ -30,6 +30,7 @@ def outcomes(marks):
         "id,answer\n007,x = 0.45, y = 0.89\n008,(0, 1)\n009,\n",
         "Quiz 3 answers for group B\n\nID;Response 1;Right answer 1\n"
         "007;(0.45, 0.89);-\n008;(0, 1);-\n009;-;-\n",
+        'id,answer\n007,<p>x&nbsp;= ０.４５</p><p>y = 0.89</p>\n008,"(0, 1)"\n009,<p></p>\n',
         "id,x,y,lambda\n007,0.45,0.89,1.12\n008,0,1,\n009,,,\n",
         "id;Y*;X*\n007;0,894;0,447\n008;1;0\n009;;\n",
         "id,Q1: x,Q1: y\n007,1/√5,=2/sqrt(5)\n008,0,1\n009,,\n",
@@ -57,6 +58,10 @@ def test_a_gradebook_with_two_readings_or_none_is_refused(tmp_path, text, cause)
         graded(tmp_path, text)
 
 
+def test_a_row_of_totals_is_kept_but_not_marked(tmp_path):
+    assert outcomes(graded(tmp_path, "id,x,y\n1,0,1\nTotal,0,1\n")) == ["incorrect", "blank"]
+
+
 def test_a_column_can_be_named(tmp_path):
     text = 'id,Response 1,Response 2\n1,3,"(0.45, 0.89)"\n'
     assert outcomes(graded(tmp_path, text, column="response 2")) == ["correct"]
@@ -69,9 +74,9 @@ def test_columns_may_list_several_points_or_a_claim(tmp_path):
 
 
 def test_a_bad_answer_costs_only_its_row(tmp_path):
-    bad = ["9^9^9,1", "1" * 300_000 + ",1", "((,1", "2027-01-02,1", "0,45,0,89"]
-    marks = graded(tmp_path, "\n".join(["x,y", *bad, *["0.45,0.89"] * 4]))
-    assert outcomes(marks) == ["unreadable"] * 5 + ["correct"] * 4
+    bad = ["9^9^9,1", "1" * 300_000 + ",1", "((,1", "2027-01-02,1", "0,45,0,89", "(0.45),0.89"]
+    marks = graded(tmp_path, "\n".join(["x,y", *bad, *["0.45,0.89"] * 5]))
+    assert outcomes(marks) == ["unreadable"] * 6 + ["correct"] * 5
 
 
 def test_the_command_keeps_every_cell_and_writes_no_formula(tmp_path, capsys):

@@ -30,6 +30,7 @@ LINE = checker_for(kl.parse("min (x^2 - 1)^2").lagrangian(), 10, False)
         "f(0.45, 0.89) = 2.24",
         "The maximum value is √5, attained at (0.447, 0.894).",
         "Maximum 2.24 at (x, y) = (0.45, 0.89)",
+        r"x = 4.5 × 10⁻¹, y = 8.9 \times 10^{-1} (maximum)",
         "x = 44.7%, y = 8.9e-1",
         r"$x^* = \frac{1}{\sqrt5},\quad y^* = \frac{2}{\sqrt{5}}$",
         r"\begin{pmatrix} 0.45 \\ 0.89 \end{pmatrix}",

@@ -14,7 +14,7 @@ PROBLEMS = [
     "min (x - 2)^2 + (y - 1)^2 s.t. y = x^3",
     "min 3x^4 - 4x^3 - 13x^2 s.t. x <= 5",
     "min x^2 - y^2 s.t. x^2 + 2y^2 <= 1",
-    "max x y z s.t. x^2 + 2y^2 + 3z^2 = 1, x >= 0, y >= 0",
+    "max x + y z s.t. x^2 + 2y^2 + 3z^2 = 40, y >= 0",
     "min (x - 3)^2 + (y - 2)^2 s.t. 2x + 3y <= 4, y >= 0",
     "max log x + 2 log y s.t. 3x + 7y <= 2",
     "min exp(x) - 2x",
