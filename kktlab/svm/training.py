@@ -118,11 +118,11 @@ def centred_gram(kernel: Kernel, X: Points, used: Array) -> tuple[Gram, Array | 
 
 
 def _train_pair(gram: Gram, first: Array, second: Array, C: Array, settings: Settings) -> Pair:
-    side = np.zeros(len(C))
-    side[first], side[second] = 1, -1
-    rows = np.flatnonzero(side)
-    y, C = side[rows], C[rows]
-    found = solve_any(gram if len(rows) == len(side) else gram.among(rows), y, C, settings, rows)
+    rows = np.concatenate([first, second])
+    order = rows.argsort(kind="stable")  # which only has to merge two runs
+    rows, y = rows[order], np.where(order < len(first), 1.0, -1.0)
+    gram, C = (gram, C) if len(rows) == len(C) else (gram.among(rows), C[rows])
+    found = solve_any(gram, y, C, settings, rows)
     soft = np.isfinite(C)
     beta, shortfall = found.beta, y * (found.g - found.b)  # the second is 1 − y·f(x)
     slacks = np.where((shortfall > NEGLIGIBLE_SLACK) & soft, shortfall, 0)
