@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from kktlab.derive.conventions import Convention
 from kktlab.derive.posing import posed
 from kktlab.document import Document, Explained, Section, say
-from kktlab.model.arrays import Entry, Range, Sum, component, dot, entry
+from kktlab.model.arrays import Entry, Range, Sum, as_column, component, dot, entry
 from kktlab.model.calculus import tidy
 from kktlab.model.expansion import has_arrays, scalar
 from kktlab.model.expr import ONE, ZERO, Expr, Symbol, add, mul, split_coefficient
@@ -153,6 +153,8 @@ class Lagrangian(Explained):
         else:
             flipped = (relation.op == ">=") == (sign * self.direction > 0)
         body = difference(*sides[:: -1 if flipped else 1])
+        if body.shape:
+            body = as_column(body)
         h = body if sign * self.direction > 0 else difference(ZERO, body)
         sizes = tuple(tidy(r.stop - r.start + 1) for r in constraint.ranges)
         multiplier = Symbol(name, (*sizes, *body.shape))

@@ -26,6 +26,8 @@ def minimise_by_conjugate(
     if 0 in working.facts.signs(alpha) or not working.facts.is_non_negative(a):
         raise NoClosedForm(x)
     s = profile.slope * normal(1 / alpha)
+    if alpha.symbols:  # the slope stays in one piece
+        s = normal(working.notation.bracket(profile.slope, at) / alpha)
     height, slope, pull = (working.notation.bracket(form, at) for form in (a, s, -s))
     least = rule.least(height, slope, pull)
     value, point = least.value - slope * beta, least.point and (least.point - beta) / alpha

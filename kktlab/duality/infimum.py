@@ -40,11 +40,12 @@ def infimum(setting: Setting, lagrangian: Lagrangian) -> Working:
     waiting: list[Quotient] = []
     stuck = None
     for group in groups:
+        earlier = list(working.conditions)
         try:
             waiting += _minimise(working, group)
         except NoClosedForm as error:
             stuck = stuck or error
-        if any(map(working.fails, working.conditions)):
+        if any(working.fails(c) for c in working.conditions if not any(c is e for e in earlier)):
             stuck, waiting = None, []  # g is −∞ everywhere, whatever the other variables do
             break
     if stuck:

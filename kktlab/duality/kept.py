@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from kktlab.document import listing, say
 from kktlab.duality.conjugates import log
-from kktlab.duality.norms import dual_order
+from kktlab.duality.norms import dual_norm
 from kktlab.duality.preparation import bounded_variable
 from kktlab.duality.working import Working
 from kktlab.model.arrays import Dot, Norm, Range, Sum, entry
@@ -31,6 +31,8 @@ def minimise_over_kept_set(
         or others[0].ranges
         or bounded_variable(others[0], working.setting.variables)
     ):
+        return False
+    if others[0].relation.gap.shape:
         return False
     relation, slope = others[0].relation, gradient(linear, x, [k])
     if terms - linear:
@@ -73,7 +75,7 @@ def _linear_on_ball(working: Working, x: Symbol, s: Form, k: Range, ball: Relati
         size, limit = Norm(x, as_expr(2)), root
     if not isinstance(size, Norm) or size.operand != x:
         return None
-    return -limit * Norm(working.notation.array(s, [k]), dual_order(size.order))
+    return -limit * dual_norm(working, s, size.order, [k])
 
 
 def _entropy_on_simplex(

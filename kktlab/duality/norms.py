@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from flint import fmpq
 
 from kktlab.document import Inline, say
-from kktlab.duality.conjugates import log, xlogx
+from kktlab.duality.conjugates import log, simplest, xlogx
 from kktlab.duality.edges import Quotient
 from kktlab.duality.working import Condition, NoClosedForm, Working
-from kktlab.model.arrays import Norm, Range, Sum, entry
+from kktlab.model.arrays import Dot, MatMul, Norm, Range, Sum, dot, entry, inverse, times
 from kktlab.model.expr import (
     HALF,
     INFINITY,
@@ -28,6 +28,8 @@ from kktlab.model.gradients import axes, gradient
 from kktlab.model.keys import key
 from kktlab.model.lifting import degree
 from kktlab.model.normal import Form, Term, normal
+from kktlab.model.statement import Trait
+from kktlab.model.traits import has_trait
 
 
 def dual_order(p: Expr) -> Expr:
@@ -35,10 +37,21 @@ def dual_order(p: Expr) -> Expr:
     return INFINITY if p == ONE else ONE if p == INFINITY else p / (p - 1)
 
 
+def dual_norm(working: Working, s: Form, p: Expr, at: Sequence[Range]) -> Expr:
+    """Return the greatest value of sᵀx where the p-norm of x is 1."""
+    s, q = working.notation.factored(s).upright(), dual_order(p)
+    if any(r.index in s.symbols for r in at):
+        return Norm(working.notation.array(s, at), q)
+    count = ONE if q == INFINITY else mul(*(r.stop for r in at)) ** (1 / q)  # all entries are equal
+    return count * simplest(call("abs", working.notation.scalar(s)), working.facts)
+
+
 def minimise_jointly(working: Working, group: Sequence[Symbol]) -> None:
     """Take the variables out of L, which is a·f(x) + sᵀx in them."""
     whole, variables = working.take(group), frozenset(group)
     linear = Form(tuple(t for t in whole.terms if degree(t.expr, variables) == 1))
+    if len({x.shape for x in group}) > 1:
+        raise NoClosedForm(group[0])
     at = axes(group[0])
     if not at and (found := _product_of_powers(working, group, whole - linear)):
         working.explain(group, whole, *_cobb_douglas(working, *found, linear))
@@ -50,14 +63,25 @@ def minimise_jointly(working: Working, group: Sequence[Symbol]) -> None:
     members = [entry(x, *(r.index for r in at)) for x in group]
     if isinstance(base, Norm) and base.operand == entry(group[0], *(r.index for r in own)):
         sentences = _norm(working, base, exponent, a, slopes[0], own, inner)
-    elif exponent == HALF and key(base) == key(_total([m**2 for m in members], inner)):
+    elif exponent == HALF and not normal(base) - normal(_total([m**2 for m in members], inner)):
         size = Form.of(t for s in slopes for t in normal(Quotient.square(working, s, at)).terms)
         sentences = _bounded(working, a, working.notation.scalar(size.summed(inner)) ** HALF, own)
+    elif exponent == HALF and len(at) == 1 and (matrix := _metric(base, group)) is not None:
+        s = working.notation.array(working.notation.factored(slopes[0]).upright(), at)
+        sentences = _bounded(working, a, dot(s, times(inverse(matrix), s)) ** HALF, own)
     elif key(function) == key(log(_total([call("exp", m) for m in members], inner))):
         sentences = _log_sum_exp(working, a, slopes, own, inner, group[0])
     else:
         raise NoClosedForm(group[0])
     working.explain(group, whole, *sentences)
+
+
+def _metric(square: Expr, group: Sequence[Symbol]) -> Expr | None:
+    """Return Q, if this is xᵀQx and Q is positive definite."""
+    match square:
+        case Dot(u, MatMul(q, v)) if [u] == [v] == list(group) and has_trait(q, Trait.DEFINITE):
+            return q
+    return None
 
 
 def _total(parts: Sequence[Expr], over: Sequence[Range]) -> Expr:
@@ -96,8 +120,7 @@ def _norm(
     own: tuple[Range, ...],
     inner: tuple[Range, ...],
 ) -> list[Inline]:
-    s = working.notation.factored(s).upright()
-    size = Norm(working.notation.array(s, inner), dual_order(norm.order)) if s else as_expr(0)
+    size = dual_norm(working, s, norm.order, inner)
     if power == ONE:
         return _bounded(working, a, size, own)
     if not isinstance(power, Number) or power.value < 1 or not working.facts.is_positive(a):

@@ -227,6 +227,8 @@ class _Rewriting:
 
     def _distance(self, total: Expr, over: tuple[Range, ...]) -> Expr:
         """Bring the sum under a root to the form Σ r², if it is a sum of squares as it stands."""
+        if isinstance(total, Dot):  # the length of a vector, perhaps in another inner product
+            return self._product(total, over, 0)
         roots = []
         for term in terms(total):
             weight, square = split_coefficient(term)

@@ -38,6 +38,8 @@ class Condition:
         """Say whether this is a multiple of the other, plus something that is ≥ 0 by the facts."""
         if [(r.start, r.stop) for r in self.at] != [(r.start, r.stop) for r in other.at]:
             return False
+        if not self.form.symbols - {r.index for r in self.at} <= other.form.symbols:
+            return False
         form = self.form.replace({a.index: b.index for a, b in zip(self.at, other.at, strict=True)})
         theirs = {term.key: term.coefficient for term in other.form.terms}
         for ratio in {t.coefficient / theirs[t.key] for t in form.terms if t.key in theirs}:
@@ -85,12 +87,17 @@ class Working:
         """Cancel what is common to the terms that hold unknowns: 2λ > 0 and pλ > 0 are λ > 0."""
         form = condition.form
         held = form.split(self.unknowns)[0].terms
-        if len(form.terms) == len(held) == 1:
-            data, summed = self.setting.facts, {r.index for r in held[0].over}
-            factors = tuple(
-                (f, n) for f, n in held[0].factors if f.symbols & summed or not data.is_positive(f)
-            )
-            form = Form.of([replace(held[0], factors=factors)])
+        summed = {r.index for term in form.terms for r in term.over}
+        common = [
+            pair
+            for pair in (held[0].factors if held else ())
+            if all(pair in term.factors for term in form.terms)
+            and not pair[0].symbols & summed
+            and self.setting.facts.is_positive(pair[0])
+        ]
+        form = Form.of(
+            replace(t, factors=tuple(p for p in t.factors if p not in common)) for t in form.terms
+        )
         sizes = {abs(term.coefficient) for term in form.split(self.unknowns)[0].terms}
         is_plain = len(held) == len(form.terms) or (len(held) == 1 and held[0].factors[0][1] == 1)
         return replace(

@@ -1,6 +1,7 @@
 """Vectors, matrices and indexed families, of numeric or symbolic size. Indices start at 1."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -225,6 +226,22 @@ def transpose(x: Expr) -> Expr:
     if len(x.shape) == 2 and x.shape[0] == ONE and isinstance(x, MatMul):
         return times(transpose(x.right), transpose(x.left))  # a row becomes a plain vector
     return Transpose(x)
+
+
+def as_column(expr: Expr) -> Expr:
+    """Return yᵀA − cᵀ as Aᵀy − c. Anything but a row is left as it is."""
+
+    def turned(u: Expr) -> Expr:
+        return u.map(turned) if isinstance(u, Add | Mul) else transpose(u)
+
+    is_row = len(expr.shape) == 2 and expr.shape[0] == ONE
+    with suppress(ShapeError):
+        return column if is_row and len((column := turned(expr)).shape) == 1 else expr
+    return expr
+
+
+def inverse(matrix: Expr) -> Expr:
+    return matrix.operand if isinstance(matrix, Inverse) else Inverse(matrix)
 
 
 def dot(u: Expr, v: Expr) -> Expr:

@@ -10,7 +10,18 @@ from typing import TypeAlias
 from flint import fmpq, fmpq_mat
 
 from kktlab.errors import DataError, LimitError, ShapeError, UnsupportedError
-from kktlab.model.arrays import Array, Dot, Entry, Inverse, MatMul, Norm, Range, Sum, Transpose
+from kktlab.model.arrays import (
+    Array,
+    Dot,
+    Entry,
+    Inverse,
+    MatMul,
+    Norm,
+    Range,
+    Sum,
+    Transpose,
+    as_column,
+)
 from kktlab.model.expr import (
     HALF,
     INFINITY,
@@ -73,10 +84,11 @@ class Entries:
     def rows(self, constraint: Constraint) -> Iterator[Constraint]:
         """Yield the scalar constraints that a family, or a relation between arrays, stands for."""
         relation, name = constraint.relation, constraint.multiplier
+        skipped = len(relation.gap.shape) - len(as_column(relation.gap).shape)  # a row's 1
         for place, indices in self._settings(constraint.ranges, {}):
             for at in self.positions(relation.left if relation.left.shape else relation.right):
                 left, right = (self.entry(s, at, indices) for s in (relation.left, relation.right))
-                multiplier = entry_name(name, (*place, *at)) if name else None
+                multiplier = entry_name(name, (*place, *at[skipped:])) if name else None
                 yield Constraint(Relation(left, relation.op, right), multiplier)
 
     def declared(self, symbol: Symbol) -> Iterator[Relation]:
@@ -120,6 +132,7 @@ class Entries:
                         )
                 return of(base, *place, *at)
             case Sum(body, over):
+                self._spend(0, ahead=_nested_terms(expr))
                 return add(*(self.entry(body, at, i) for _, i in self._settings([over], indices)))
             case Transpose(operand):
                 return of(operand, *at[::-1][: len(operand.shape)])
@@ -179,13 +192,22 @@ class Entries:
             raise ShapeError(f"An index or a size must be a whole number, and {value} is not.")
         return int(value.value.p)
 
-    def _spend(self, steps: int) -> None:
+    def _spend(self, steps: int, ahead: int = 0) -> None:
         self._steps += steps
-        if self._steps > MOST_STEPS:
+        if self._steps + ahead > MOST_STEPS:
             raise LimitError(
                 f"Written out in scalars, this problem has more than {MOST_STEPS:,} terms. "
                 "Use less data, or a numerical solver."
             )
+
+
+def _nested_terms(expr: Expr) -> int:
+    """Return how many terms ΣΣ… will have at least, so that too many can be refused at once."""
+    if not isinstance(expr, Sum) or not isinstance(
+        length := expr.over.stop - expr.over.start, Number
+    ):
+        return 1
+    return max(int(length.value), 0) * _nested_terms(expr.body)
 
 
 def _member(symbol: Symbol, at: Position) -> Symbol:

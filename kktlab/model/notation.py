@@ -7,7 +7,19 @@ from functools import reduce
 from itertools import combinations, count
 
 from kktlab.errors import UnsupportedError
-from kktlab.model.arrays import Array, Dot, Entry, Norm, Range, Sum, dot, entry, times, transpose
+from kktlab.model.arrays import (
+    Array,
+    Dot,
+    Entry,
+    MatMul,
+    Norm,
+    Range,
+    Sum,
+    dot,
+    entry,
+    times,
+    transpose,
+)
 from kktlab.model.expr import ONE, Add, Expr, Symbol, add, as_expr, mul, power
 from kktlab.model.normal import Form, Term
 from kktlab.model.statement import Constraint, Operator, Relation, Statement, Trait
@@ -70,6 +82,8 @@ class Notation:
         names = (name for group in ("ijklpqrs", (f"i{k}" for k in count(1))) for name in group)
         if (own := self.letters.get(size)) and own not in used:
             return own
+        if own == Symbol("n") and Symbol("m") not in used:
+            return Symbol("m")
         if size not in self.letters:
             used |= set(self.letters.values())
         return next(Symbol(name) for name in names if Symbol(name) not in used)
@@ -177,7 +191,7 @@ class Notation:
         arrays = [node for node in nodes if node.expr.symbols & set(free)]
         if free and (len(arrays) == 1 or forced):
             turned = [_as_array(node, free) for node in arrays]
-            if None in turned:
+            if None in turned or (not forced and len(arrays[0].legs) > len(free)):
                 return None
         elif free:
             return None
@@ -189,18 +203,25 @@ class Notation:
         if not isinstance(factor, Entry) or n not in (1, 2):
             return [_Node(power(factor, n))]
         base, indices = factor.base, factor.indices
-        written = max(self.subscripts.get(base, 0), len(indices) - 2)
-        if any(i in forced for i in indices[:written]):
-            written = max(len(indices) - 2, 0)
+        written = self.subscripts.get(base, 0)
+        # Where there must be an array, only a family of vectors keeps its index.
+        if forced and (written == len(indices) or any(i in forced for i in indices[:written])):
+            written = 0
+        written = max(written, len(indices) - 2)
         return [_Node(entry(base, *indices[:written]), indices[written:])] * n
 
     def _contractions(
         self, nodes: list[_Node], over: list[Range]
     ) -> Iterator[tuple[int, int, Range]]:
         """Yield two arrays and the sum that is their product, a matrix times a vector first."""
-        pairs = list(combinations(range(len(nodes)), 2))[::-1]
-        for i, j in sorted(pairs, key=lambda p: len(nodes[p[0]].legs + nodes[p[1]].legs) != 3):
+        pairs = list(combinations(range(len(nodes)), 2))
+        legs = {(i, j): len(nodes[i].legs + nodes[j].legs) for i, j in pairs}
+        others = [p for p in pairs if legs[p] != 3]
+        others.sort(key=lambda p: any(isinstance(nodes[k].array, MatMul) for k in p))
+        for i, j in [p for p in pairs[::-1] if legs[p] == 3] + others:
             a, b = nodes[i], nodes[j]
+            if legs[i, j] == 4 and set(a.legs) == set(b.legs):
+                continue  # ΣΣ AᵢⱼBᵢⱼ reads better than Σ (AᵀB)ᵢᵢ
             for r in over:
                 uses = sum(node.legs.count(r.index) for node in nodes)
                 inside = [n.array for n in nodes] + [
@@ -216,8 +237,9 @@ class Notation:
         if len(a.legs) == len(b.legs) == 1:
             if a.array == b.array and (self.uses_norms or not isinstance(a.array, Symbol | Entry)):
                 return _Node(Norm(a.array, as_expr(2)) ** 2)
-            if isinstance(b.array, Symbol | Array) and not b.array.symbols & self.unknowns:
-                a, b = b, a  # the data first, as in bᵀλ
+            is_data = isinstance(b.array, Symbol | Array) and not b.array.symbols & self.unknowns
+            if is_data or (isinstance(a.array, MatMul) and not isinstance(b.array, MatMul)):
+                a, b = b, a  # as in bᵀλ and λᵀQλ
             return _Node(dot(a.array, b.array))
         if len(a.legs) == 1:
             a, b = b, a
@@ -255,7 +277,7 @@ class Notation:
             body = body.replace(
                 {old.index: new.index for old, new in zip(ranges, named, strict=True)}
             )
-            sums.append(reduce(Sum, named[::-1], body))
+            sums.append(reduce(Sum, named[::-1], _alphabetical(body)))
         found = [*factors, *(power(s, n) for s, n in Counter(sums).items())]
         return sorted(found, key=lambda f: bool(f.shape))
 
@@ -266,6 +288,13 @@ def _as_array(node: _Node, free: tuple[Symbol, ...]) -> Expr | None:
     node = node.facing(free[-1], -1)
     leading = node.legs[: -len(free)]
     return None if any(i.symbols & set(free) for i in leading) else entry(node.array, *leading)
+
+
+def _alphabetical(expr: Expr) -> Expr:
+    """Write Kⱼᵢ as Kᵢⱼ, if K is symmetric."""
+    if isinstance(expr, Entry) and len(expr.indices) == 2 and has_trait(expr, Trait.SYMMETRIC):
+        return Entry(expr.base, tuple(sorted(expr.indices, key=str))) if not expr.shape else expr
+    return expr.map(_alphabetical)
 
 
 def _binders(expr: Expr) -> frozenset[Symbol]:

@@ -286,7 +286,8 @@ class _Printer(Lettering):
                 return self.operand(left, PRODUCT) + between + self.operand(right, PRODUCT), PRODUCT
             case Norm(operand, order):
                 bar = self.pick("||", "‖", r"\|")
-                mark = "" if order == as_expr(2) else self.subscript([self.whole(order)])
+                plain = self.subscript(["F"] if len(operand.shape) > 1 else [])
+                mark = plain if order == as_expr(2) else self.subscript([self.whole(order)])
                 return self.enclosed(self.whole(operand), bar, bar) + mark.replace(
                     "_{∞}", "∞"
                 ), ATOM

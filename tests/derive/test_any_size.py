@@ -54,7 +54,7 @@ def test_the_conditions_written_out_are_those_of_the_problem_written_out(name, c
 
 
 def test_intricate_indices_are_written_out_once_the_size_is_known():
-    problem = kl.parse("over X in R^(n x n)\nmin ||X||^2 s.t. sum_i X_{i,i} = 1")
+    problem = kl.parse("over X in R^(n x n)\nmin ||X||_F^2 s.t. sum_i X_{i,i} = 1")
     with pytest.raises(kl.UnsupportedError, match="subs"):
         str(problem.kkt())
     found = problem.subs(n=2).kkt().conditions["stationarity"]

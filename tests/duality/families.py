@@ -257,6 +257,29 @@ AT_ANY_SIZE = {
         "min 1/2 ||w||^2 + sum_i max(0, |y_i - w^T x_i| - epsilon)",
         {"x": [[1], [3]], "y": [3, 2], "epsilon": 0.25},
     ),
+    "svm-kernel": (
+        "given K in R^(N x N) positive definite, y_i in {-1, 1} for i = 1..N\n"
+        "over a in R^N, b in R\nmin 1/2 a^T K a\n"
+        "s.t. y_i (sum_j K_{i,j} a_j + b) >= 1 for i = 1..N",
+        {"K": DEFINITE, "y": [1, -1, 1]},
+    ),
+    "lp-in-rows": (COSTS + "over y in R^m\nmax b^T y s.t. y^T A <= c^T", WIDE | {"c": [2, 3, 1]}),
+    "least-matrix": (
+        "given A in R^(m x n), B in R^(m x p)\nover X in R^(n x p)\nmin ||X||_F^2 s.t. A X = B",
+        {"A": WIDE["A"], "B": [[1, 2], [3, 1]]},
+    ),
+    "portfolio-deviation": (
+        "given S in R^(n x n) positive definite, p in R^n\n"
+        + X
+        + "max p^T x - sqrt(x^T S x) s.t. sum_i x_i = 1",
+        {"S": [[2, 1], [1, 2]], "p": [1, 1.5]},
+    ),
+    "channel-gains": (
+        "given g_i > 0 for i = 1..n\n"
+        + X
+        + "max sum_i log(1 + g_i x_i) s.t. sum_i x_i <= 2, x >= 0",
+        {"g": [1, 2]},
+    ),
     "onto-simplex": (
         "given v in R^n\n" + X + "min 1/2 ||x - v||^2 s.t. sum_i x_i = 1, x >= 0",
         {"v": [1, 0.5, -2]},
