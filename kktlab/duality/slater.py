@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from kktlab.deadline import Deadline
 from kktlab.derive.conventions import convention_named
@@ -19,14 +20,17 @@ from kktlab.model.normal import Form, normal
 from kktlab.model.signs import Facts
 from kktlab.model.statement import SIGNS, Constraint, Relation, Statement
 from kktlab.model.values import Undecided, sign
-from kktlab.solve import solve
-from kktlab.solve.solution import Solution
+
+if TYPE_CHECKING:
+    from kktlab.solve.solution import Solution
 
 _MARGIN = Symbol("margin#")
 _LONGEST_POINT = 6
 
 
-def solved(statement: Statement, deadline: Deadline) -> Solution:
+def solved(statement: Statement, deadline: Deadline) -> "Solution":
+    from kktlab.solve import solve  # deriving a dual does not need the solver
+
     return solve(Lagrangian(statement, convention_named("standard")).written_out(), deadline)
 
 

@@ -14,7 +14,6 @@ from kktlab.model.expr import INFINITY, ZERO, Expr, Symbol, as_expr
 from kktlab.model.statement import Statement, Trait
 from kktlab.model.symbolic import to_sympy
 from kktlab.model.values import At, Undecided, approximate, compare
-from kktlab.solve.solution import Status
 
 if TYPE_CHECKING:
     import sympy
@@ -134,7 +133,7 @@ def _by_solving(derivation: "Derivation", deadline: Deadline) -> Strength | None
         best: Expr | None = -INFINITY if is_minimum else INFINITY
     else:
         dual = solved(derivation.statement, deadline)
-        is_all_left_out = derivation.has_open_edge and dual.status == Status.INFEASIBLE
+        is_all_left_out = derivation.has_open_edge and dual.status == "infeasible"
         best = dual.optimum if dual.status.is_proved and not is_all_left_out else None
     if best is None:
         return None
