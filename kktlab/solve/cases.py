@@ -36,7 +36,12 @@ class Case:
     found: tuple[Point | Infeasible | Continuum, ...] = ()
     is_last: bool = False  # its equations leave no freedom, so making more active adds nothing
     is_whole: bool = True  # False if it may have candidates beyond those found
+    has_sets: bool = False  # its equations leave some freedom, so rejected points are not listed
     working: tuple[Lifting, Sequence[Poly], Branch] | None = None
+
+    def __getstate__(self) -> dict[str, object]:
+        # FLINT's rings cannot be pickled, so a copy for another process lacks the algebra.
+        return vars(self) | {"working": None}
 
 
 def count_cases(program: Program) -> int:
@@ -129,7 +134,7 @@ def _solve(equations: Equations, active: tuple[int, ...]) -> Case:
                 relations = equations.relations(component, is_stationary)
                 items, is_whole = survey(program, relations, limits, equations.deadline)
                 found += items
-                case = replace(case, is_whole=case.is_whole and is_whole)
+                case = replace(case, is_whole=case.is_whole and is_whole, has_sets=True)
     return replace(case, found=tuple(found), working=(lifting, equations.lagrange, tree))
 
 
