@@ -73,6 +73,8 @@ def epigraph(program: Program) -> Program:
         expr = expr.map(smoothed)
         if not isinstance(expr, Call) or not (kink := FUNCTIONS[expr.name].kink):
             return expr
+        if expr.symbols.isdisjoint(program.variables):
+            return expr
         if expr not in bounds:
             t = bounds[expr] = Symbol(f" t{len(bounds)}")
             is_maximum = FUNCTIONS[expr.name].curvature == "convex"

@@ -61,13 +61,14 @@ class Arguments:
             self._by_likely_case,
             self._by_kkt,
             self._infeasible,
-            self._by_scaling,
             self._escaping,
             self._by_decision,
+            self._by_scaling,
         ):
             claim = None
-            for claim in argument(region):
-                yield claim
+            with suppress(*UNSURE):
+                for claim in argument(region):
+                    yield claim
             if claim:
                 return
 
@@ -192,15 +193,21 @@ class Arguments:
                 rivals = [h for _, r, h in parts if all(map(part.implies, r.cell_within(region)))]
                 with suppress(*UNSURE):
                     best = part.where(Relation(height, "<=", h) for h in rivals)
-                    better = [*self.program.conditions, Relation(f, "<", height)]
-                    if best and best.excludes(better, _SECONDS_FOR_Z3):
-                        others = [c for c, _, _ in parts]
-                        yield self._optimal(
-                            best, candidate, others, f"{_BY_Z3} finds no better point"
-                        )
-        for _, part, _ in parts:
-            for relation in part.cell_within(region):
+                    if best and (reason := self._is_unbeaten(candidate, height, best)):
+                        yield self._optimal(best, candidate, [c for c, _, _ in parts], reason)
+        for candidate, part, _ in parts:
+            for relation in () if candidate.is_sample else part.cell_within(region):
                 region.doubt(relation.gap)
+
+    def _is_unbeaten(self, candidate: Candidate, height: Expr, region: Region) -> str | None:
+        program = self.program
+        elsewhere = tuple(Relation(x, "!=", candidate(x)) for x in program.variables)
+        if region.excludes([*program.conditions, elsewhere]):
+            return "no other point is feasible"
+        better = Relation(program.objective, "<", height)
+        if region.excludes([*program.conditions, better], _SECONDS_FOR_Z3):
+            return f"{_BY_Z3} finds no better point"
+        return None
 
     def obstacle(self) -> Inline:
         """Say why nothing was proved, and what is known all the same."""

@@ -1,15 +1,15 @@
 """The stationary points of each case, as formulas, with what must hold for each to count."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, combinations, product
 
-from kktlab.model.expr import ONE, ZERO, Expr, Symbol, add, split_coefficient
+from kktlab.model.expr import ONE, ZERO, Add, Expr, Pow, Symbol, add, split_coefficient
 from kktlab.model.functions import own_domain
 from kktlab.model.lifting import NotAlgebraic
 from kktlab.model.statement import Relation
-from kktlab.model.values import Undefined
+from kktlab.model.values import Undecided, Undefined
 from kktlab.solve.parametric.equations import Solver, Values
 from kktlab.solve.parametric.region import Region, defined, has_symbolic_exponent
 from kktlab.solve.program import Program
@@ -92,40 +92,65 @@ class Cases:
 
     def _candidates(self, binding: tuple[int, ...], stationary: bool) -> list[Candidate]:
         if (binding, stationary) not in self._solved:
-            equations = [self.program.constraints[k].h for k in binding]
-            systems = [[*equations, *stationarity(self.program, binding)]] if stationary else []
-            systems = systems or [[*equations, *edges] for edges in self._edges(len(binding))]
+            face = [self.program.constraints[k].h for k in binding]
+            rests = [stationarity(self.program, binding)] if stationary else self._edges(binding)
             found: dict[frozenset[tuple[Symbol, Expr]], Candidate] = {}
-            failures = self.solver.failures
-            with suppress(NotAlgebraic):
-                for solution in chain.from_iterable(map(self.solver.solutions, systems)):
+            for rest in rests:
+                solutions, is_solved = self._solutions([*face, *rest])
+                self.unsolved += [binding] if stationary and not is_solved else []
+                for solution in solutions:
                     idle = {m: ZERO for m in self.multipliers if m not in solution}
+                    is_sample = not solution.keys() >= set(self.program.variables)
                     for values in self.filled(solution, (ZERO, ONE), idle):
-                        is_sample = not solution.keys() >= set(self.program.variables)
                         candidate = Candidate(self.program, values, binding, stationary, is_sample)
-                        found[frozenset(values.items())] = candidate
-            if stationary and self.solver.failures > failures:
-                self.unsolved.append(binding)
+                        found.setdefault(frozenset(values.items()), candidate)
             # Of x and −x, the first is the one that a reader expects.
             self._solved[binding, stationary] = sorted(found.values(), key=_minus_signs)
         return self._solved[binding, stationary]
 
-    def _edges(self, bound: int) -> Iterator[tuple[Expr, ...]]:
-        """Yield sets of expressions, such as the u of √u, that vanish at an edge of the domain."""
-        variables = self.program.variables
-        edges = [c.gap for c in self.program.edges if not c.symbols.isdisjoint(variables)]
-        for size in range(max(len(variables) - bound, 0) + 1):
-            yield from combinations(edges, size)
+    def _solutions(self, equations: list[Expr]) -> tuple[list[Values], bool]:
+        """Return what the solver finds, and whether it got to the end of every branch.
 
-    def filled(self, values: Values, menu: Sequence[Expr], fixed: Values) -> Iterator[Values]:
+        If not, give each bracket a name and try again: a/x³ = b/(d − x)³ is then a matter of roots.
+        """
+        solver = self.solver
+        powers = (u for equation in equations for u in equation.walk() if isinstance(u, Pow))
+        brackets = dict.fromkeys(u.base for u in powers if self.program.degree(u.base) == 1)
+        names = {b: Symbol(f" u{k}") for k, b in enumerate(brackets) if isinstance(b, Add)}
+        found: list[Values] = []
+        for named in ({}, names) if names else ({},):
+            fresh = [*named.values()]
+            space = solver.region.given([], fresh) if named else solver.region
+            attempt = Solver(space, [*solver.unknowns, *fresh], solver.first)
+            system = [*(e.replace(named) for e in equations), *(u - b for b, u in named.items())]
+            with suppress(NotAlgebraic, Undecided):
+                for values in attempt.solutions(system):
+                    if all(u in values for u in fresh):
+                        found.append({x: v for x, v in values.items() if x not in fresh})
+                if not attempt.failures:
+                    return found, True
+        return found, False
+
+    def _edges(self, binding: tuple[int, ...]) -> Iterator[list[Expr]]:
+        """Yield equations for the edges of the domain, such as u = 0 for √u."""
+        program = self.program
+        edges = [[c.gap] for c in program.edges if program.degree(c.gap)]
+        # A distance is zero where the gradient of its square is.
+        edges += [list(program.gradient(u)) for (u,) in edges if program.degree(u) == 2]
+        for size in range(max(len(program.variables) - len(binding), 0) + 1):
+            yield from (list(chain(*chosen)) for chosen in combinations(edges, size))
+
+    def filled(
+        self, values: Values, menu: Sequence[Expr], fixed: Mapping[Symbol, Expr]
+    ) -> Iterator[Values]:
         """Yield a solution with values from the menu for the variables that it leaves free."""
         free = [x for x in self.program.variables if x not in values]
         uniform = ((u,) * len(free) for u in menu)
         mixed = product(menu, repeat=len(free)) if len(free) <= 2 else ()
         simplify = self.solver.region.simplify
         for choice in dict.fromkeys([*uniform, *mixed]):
-            chosen = fixed | dict(zip(free, choice, strict=True))
-            with suppress(Undefined):
+            chosen = {**fixed, **dict(zip(free, choice, strict=True))}
+            with suppress(Undefined, Undecided, NotAlgebraic):
                 yield {x: simplify(u.replace(chosen)) for x, u in values.items()} | chosen
 
 

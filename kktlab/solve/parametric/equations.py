@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from flint import fmpq
 
+from kktlab.algebra.polynomials import Poly
 from kktlab.model.expr import (
     HALF,
     ONE,
@@ -25,13 +26,14 @@ from kktlab.model.expr import (
     power,
 )
 from kktlab.model.lifting import Lifting, NotAlgebraic
-from kktlab.model.values import Undefined
+from kktlab.model.values import Undecided, Undefined
 from kktlab.solve.parametric.normal_form import Product
 from kktlab.solve.parametric.region import Region
 
 Values = dict[Symbol, Expr]
 
 _MOST_REWRITES = 6
+_MOST_TERMS_TO_ELIMINATE = 30
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ class Solver:
         """
         try:
             forms = [form for form in map(self.region.factored, equations) if form.coefficient]
-        except Undefined:
+        except (Undefined, Undecided):
             return
         choices = sorted(map(self._factors, forms), key=lambda c: (len(c) == 1, len(c)))
         if not choices:
@@ -96,7 +98,7 @@ class Solver:
             for equation in self._inverted(view):
                 yield from self.solutions([equation, *others], rewrites + 1)
             yield from self._without_leading_term(view, others, rewrites)
-        elif rewrites < _MOST_REWRITES and (fewer := self._with_resultant(equations)):
+        elif rewrites < _MOST_REWRITES and (fewer := self._lowered(equations)):
             yield from self.solutions(fewer, rewrites + 1)
         else:
             self.failures += 1
@@ -163,7 +165,7 @@ class Solver:
         others = [e for e in equations if e is not view.equation]
         for root in (r for target in self._targets(view) for r in self._roots(view, target)):
             for values in self.solutions([e.replace({x: root}) for e in others], rewrites):
-                with suppress(Undefined):
+                with suppress(Undefined, Undecided):
                     yield values | {x: self.region.simplify(root.replace(values))}
         yield from self._without_leading_term(view, others, rewrites)
 
@@ -192,7 +194,7 @@ class Solver:
 
     def _even_roots(self, u: Expr, n: int) -> list[Expr]:
         """Return ± ⁿ√u. With both signs, a whole power can come outside whatever its own sign."""
-        with suppress(Undefined):
+        with suppress(Undefined, Undecided):
             form = self.region.factored(u)
             outside = {b: k / n for b, k in form.powers.items() if is_integer(k / n)}
             inside = {b: k for b, k in form.powers.items() if b not in outside}
@@ -211,7 +213,7 @@ class Solver:
             options = [target ** (1 / step)]
             options += [-((-target) ** (1 / step))] if is_integer(step) else []
         for option in options:
-            with suppress(Undefined):
+            with suppress(Undefined, Undecided):
                 if self.region.signs(option) & self.region.signs(view.kernel):
                     yield self.region.simplify(option)
 
@@ -232,27 +234,25 @@ class Solver:
             else:
                 self.failures += 1
 
-    def _with_resultant(self, equations: list[Expr]) -> list[Expr] | None:
-        """Add an equation from which an unknown has been eliminated."""
+    def _lowered(self, equations: list[Expr]) -> list[Expr] | None:
+        """Take one step of Euclid's algorithm: cancel one polynomial's leading term by another."""
+        symbols = sorted({s for equation in equations for s in equation.symbols}, key=str)
+        lifting = Lifting(symbols)
         with suppress(NotAlgebraic):
-            symbols = sorted({s for e in equations for s in e.symbols}, key=str)
-            lifting = Lifting(symbols)
             polys = sorted(map(lifting.numerator, equations), key=len)
-            for i, x in enumerate(symbols):
-                holding = sorted(
-                    (p for p in polys if p.degrees()[i] > 0), key=lambda p: p.degrees()[i]
-                )
-                if x in self.unknowns and len(holding) > 1 and len(holding[1]) < 30:
-                    low, high = holding[:2]
-                    # One step of Euclid's algorithm: cancel the higher equation's leading term.
-                    lead = [_leading(p, i) for p in (low, high)]
-                    shift = lifting.ring.gen(i) ** int(high.degrees()[i] - low.degrees()[i])
-                    lower = high * lead[0] - low * lead[1] * shift
+            for i in (i for i, x in enumerate(symbols) if x in self.unknowns):
+                degrees = sorted((int(p.degrees()[i]), k) for k, p in enumerate(polys))
+                holding = [(n, polys[k]) for n, k in degrees if n > 0]
+                if len(holding) > 1 and len(holding[1][1]) <= _MOST_TERMS_TO_ELIMINATE:
+                    (m, low), (n, high) = holding[:2]
+                    shift = lifting.ring.gen(i) ** (n - m)
+                    lower = high * _leading(low, i) - low * _leading(high, i) * shift
                     return [lifting.expr(p) for p in (lower, *(p for p in polys if p is not high))]
         return None
 
 
-def _leading(p, i):
-    for k in range(int(p.degrees()[i]), 0, -1):
-        p = p.derivative(i) / k
+def _leading(p: Poly, variable: int) -> Poly:
+    """Return the coefficient of the highest power of a variable."""
+    for k in range(int(p.degrees()[variable]), 0, -1):
+        p = p.derivative(variable) / k
     return p

@@ -12,10 +12,10 @@ from kktlab.model.values import Undecided, Undefined
 from kktlab.solve.parametric.candidates import Cases, active_sets, stationarity
 from kktlab.solve.parametric.equations import Values
 from kktlab.solve.parametric.growth import STEADY, Growth
-from kktlab.solve.parametric.region import Region, defined, guarded
+from kktlab.solve.parametric.region import Region, defined, guarded, strictly
 from kktlab.solve.program import Program
 
-_MOST_PATHS = 150
+_MOST_PATHS = 300
 
 
 @dataclass(frozen=True)
@@ -31,10 +31,9 @@ class Escape:
 def escapes(program: Program, region: Region) -> Iterator[Escape]:
     """Yield parts of a region in which F is unbounded, or has a bound that it never meets."""
     t = program.spare_name("t")
-    cases = Cases(program, region.given([Relation(t, ">")], [t]))
     space = region.given([Relation(t, ">")], [t])
     seen = set()
-    for path in islice(_paths(cases, t), _MOST_PATHS):
+    for path in islice(_paths(Cases(program, space), t), _MOST_PATHS):
         coordinates = tuple(path[x] for x in program.variables)
         if coordinates not in seen:
             seen.add(coordinates)
@@ -52,7 +51,8 @@ def _paths(cases: Cases, t: Symbol) -> Iterator[Values]:
         if c.is_strict and (moved := [x for x in xs if x in c.symbols]):
             sides = {"<": [-1], ">": [1], "!=": [1, -1]}[c.op]
             drives += [(moved[0], c.gap - side / t) for side in sides]
-    for follows_valley in (False, True)[: len(xs)]:
+    # A variable that is left free stays put, or goes along, or follows the floor of a valley.
+    for menu, follows_valley in (((ZERO, ONE), False), ((t, -t), False), ((ZERO, t), True)):
         for binding in active_sets(program):
             face = [program.constraints[k].h for k in binding]
             for driven, drive in drives:
@@ -62,7 +62,7 @@ def _paths(cases: Cases, t: Symbol) -> Iterator[Values]:
                     for solution in cases.solver.solutions([drive, *face, *valley]):
                         place = {x: u for x, u in solution.items() if x in xs}
                         idle = dict.fromkeys(cases.multipliers, ZERO)
-                        yield from cases.filled(place, (ZERO, t, ONE, -t), idle)
+                        yield from cases.filled(place, menu, idle)
 
 
 def _followed(
@@ -81,11 +81,7 @@ def _followed(
         if growth.t in gap.symbols:
             if relation.op == "=":
                 return None
-            wanted.append(
-                Relation(
-                    growth.leading(gap)[0], relation.op.rstrip("=") if relation.op != "!=" else "!="
-                )
-            )  # type: ignore[arg-type]
+            wanted.append(strictly(Relation(growth.leading(gap)[0], relation.op)))
         else:
             wanted.append(Relation(gap, relation.op))
     falls = [Relation(c, "<")] if trend > 0 else [defined(c)]

@@ -29,14 +29,14 @@ def explore(program: Program, whole: Region, solve: Strategy) -> list[Claim]:
     claims: list[Claim] = []
     waiting = deque([_Task(whole, Arguments(program, whole, solve))])
     left: list[Region] = []  # what remains of the task in hand
-    with suppress(OutOfTime):
+    with suppress(OutOfTime), whole.deadline.in_force():
         while waiting:
             region, arguments, splits = waiting.popleft()
             left, count = [region], len(claims)
             whole.deadline.report(f"regime {count + 1}")
             whole.doubts.clear()
-            arguments = arguments.within(region)
             with suppress(*UNSURE):
+                arguments = arguments.within(region)
                 for claim in arguments.claims(region):
                     cell = claim.region.cell_within(whole)
                     rest = [part for r in left for part in r.outside([cell])]

@@ -57,16 +57,11 @@ class Merger:
             groups = [replace(g, cells=self.tidying.simplest(g.cells)) for g in groups]
             groups = self._apart([*self._ties(groups), *groups])
         groups.sort(key=lambda g: (_ORDER.index(g.answer.status), not g.claims))
-        regimes = list(map(self._regime, groups))
-        letters = {s for r in regimes for cell in r.cells for c in cell for s in c.symbols}
-        if len(letters) == 1 and len(regimes) > 2:  # they lie along a line, so list them in order
-            regimes.sort(
-                key=lambda r: implied_box(r.cells[0], thorough=True).get(*letters, Interval())
-            )
-        return regimes
+        return _in_order(list(map(self._regime, groups)))
 
     def _cell(self, claim: Claim) -> Cell:
-        return claim.region.cell_within(self.whole)
+        cell = claim.region.cell_within(self.whole)
+        return combined(cell) or cell
 
     def _equations(self, claim: Claim) -> int:
         return sum(r.op == "=" for r in self._cell(claim))
@@ -191,3 +186,16 @@ class Merger:
         as_good = Relation(program.objective, "<=", region.simplify(point(program.objective)))
         elsewhere = tuple(Relation(x, "!=", point(x)) for x in program.variables)
         return region.excludes([*program.conditions, as_good, elsewhere], 0.2)
+
+
+def _in_order(regimes: list[Regime]) -> list[Regime]:
+    """If several regimes lie along one parameter's line, list them from left to right."""
+    letters = {s for regime in regimes for cell in regime.cells for r in cell for s in r.symbols}
+    if len(letters) != 1 or len(regimes) <= 2:
+        return regimes
+    (p,) = letters
+
+    def ends(regime: Regime) -> list[float]:
+        return [round(end, 9) for end in implied_box(regime.cells[0]).get(p, Interval())]
+
+    return sorted(regimes, key=ends)

@@ -13,6 +13,7 @@ from functools import reduce
 from flint import fmpq
 
 from kktlab.deadline import Deadline
+from kktlab.model.calculus import derivative
 from kktlab.model.expr import (
     HALF,
     ONE,
@@ -25,6 +26,7 @@ from kktlab.model.expr import (
     Mul,
     Number,
     Pow,
+    Symbol,
     add,
     as_expr,
     call,
@@ -36,7 +38,7 @@ from kktlab.model.expr import (
 from kktlab.model.functions import FUNCTIONS
 from kktlab.model.radicals import radical_form
 from kktlab.model.statement import Relation
-from kktlab.model.values import At, Undefined
+from kktlab.model.values import At, Undecided, Undefined
 
 Signs = frozenset[int]
 ANY, POSITIVE, NEGATIVE = frozenset((-1, 0, 1)), frozenset((1,)), frozenset((-1,))
@@ -155,7 +157,7 @@ class NormalForm(ABC):
         if not base.coefficient:
             if n == ZERO or self.signs(n) == POSITIVE:
                 return Product(fmpq(n == ZERO))
-            raise Undefined(Relation(n, ">"))
+            raise Undefined(Relation(n, ">")) if self.signs(n) == NEGATIVE else Undecided
         if isinstance(n, Number) and is_integer(n):
             coefficient, powers = base.coefficient ** int(n.value.p), base.powers
         else:
@@ -185,7 +187,7 @@ class NormalForm(ABC):
             if not lump:
                 raise Undefined(Relation(product.expr, ">"))
             lumps[Product(fmpq(side), lump).expr] = ONE
-        self._lumps |= lumps.keys()
+        self._lumps |= {b for b in lumps if isinstance(b, Add | Mul | Pow)}
         size = abs(product.coefficient)
         for part, direction in ((size.p, 1), (size.q, -1)):
             for prime, count in part.factor_smooth(20):
@@ -226,14 +228,12 @@ class NormalForm(ABC):
 
     def _exponential(self, u: Expr) -> Product:
         """exp(a·log p + c) = pᵃ·exp(c)."""
-        from kktlab.model.calculus import derivative
-        from kktlab.model.expr import Symbol
-
         rest, parts, mark = self.simplify(u), [], Symbol(" log")
-        for log in dict.fromkeys(n for n in rest.walk() if isinstance(n, Call) and n.name == "log"):
-            marked = rest.replace({log: mark})
+        logs = (n for n in rest.walk() if isinstance(n, Call) and n.name in ("log", "xlogx"))
+        for v in dict.fromkeys(log.operands[0] for log in logs):
+            marked = rest.replace({call("log", v): mark, call("xlogx", v): v * mark})
             if mark in marked.symbols and mark not in (slope := derivative(marked, mark)).symbols:
-                parts.append(self.raised(self.factored(log.operands[0]), self.simplify(slope)))
+                parts.append(self.raised(self.factored(v), self.simplify(slope)))
                 rest = self.simplify(marked.replace({mark: ZERO}))
         return self.times([*parts, Product(fmpq(1), {E: rest})])
 

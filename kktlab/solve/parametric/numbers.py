@@ -7,11 +7,10 @@ from dataclasses import replace
 from kktlab.deadline import OutOfTime
 from kktlab.document import Inline, say
 from kktlab.model.expr import ZERO, Expr, add, as_expr, factors, mul, terms
-from kktlab.model.statement import Operator, Relation
 from kktlab.solve.cases import count_cases
 from kktlab.solve.decide import witness
 from kktlab.solve.parametric.candidates import Candidate
-from kktlab.solve.parametric.region import UNSURE, Region, defined
+from kktlab.solve.parametric.region import UNSURE, Region, defined, strictly
 from kktlab.solve.program import Program
 from kktlab.solve.solution import Solution, Status, Strategy
 
@@ -27,7 +26,7 @@ def likely_active_sets(
     parameters, deadline = program.statement.parameters, region.deadline.share(0.3)
     point = None
     with suppress(OutOfTime, *UNSURE):
-        inside = [Relation(r.left, _STRICT.get(r.op, r.op), r.right) for r in region.relations]
+        inside = list(map(strictly, region.relations))
         at = witness(inside, parameters, deadline) or witness(
             region.relations, parameters, deadline
         )
@@ -40,9 +39,6 @@ def likely_active_sets(
     if point is not None and (prices := point.prices) is not None:
         yield tuple(k for k in point.binding if k in program.equalities or prices[k] != 0)
         yield point.binding
-
-
-_STRICT: dict[str, Operator] = {"<=": "<", ">=": ">"}
 
 
 def without_parameters(

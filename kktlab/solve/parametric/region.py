@@ -42,6 +42,12 @@ def opposite(relation: Relation) -> Relation:
     return Relation(relation.left, OPERATORS[ANY - set(SIGNS[relation.op])], relation.right)
 
 
+def strictly(relation: Relation) -> Relation:
+    """Return the relation with < for ≤ and > for ≥."""
+    signs = frozenset(SIGNS[relation.op])
+    return Relation(relation.left, OPERATORS[signs - {0} or signs], relation.right)
+
+
 def flipped(signs: Iterable[int]) -> Signs:
     return frozenset(-s for s in signs)
 
@@ -140,7 +146,7 @@ class Region(Algebra):
         return self._signs[base]
 
     def _cheap_signs(self, base: Expr) -> Signs:
-        if base in self._signs or (len(terms(base)) <= 4 and degree(base, base.symbols) <= 4):
+        if base in self._signs or _is_small(base):
             return self.signs_of_base(base)
         signs = self._bounds.get(base, ANY)
         return signs & self._evident_signs(base) if isinstance(base, Add) else signs
@@ -203,7 +209,7 @@ class Region(Algebra):
 
     def implies(self, relation: Relation) -> bool:
         """Say whether the relation is proved to be defined and true throughout."""
-        with suppress(Undefined):
+        with suppress(*UNSURE):
             return all(
                 self.signs(r.gap) <= set(SIGNS[r.op]) or self.excludes([opposite(r)])
                 for r in guarded([relation], self)
@@ -216,7 +222,7 @@ class Region(Algebra):
         It may leave out points that qualify only because a factor such as m ≥ 0 is zero.
         """
         region = self
-        with suppress(Undefined):
+        with suppress(*UNSURE):
             for relation in guarded(relations, self):
                 atoms = region._atoms(relation)
                 if atoms is None or (len(atoms) > 1 and region.excludes(atoms)):
@@ -282,6 +288,12 @@ class Region(Algebra):
 
     def is_positive(self, expr: Expr) -> bool:
         return self.signs(expr) == POSITIVE
+
+
+def _is_small(base: Expr) -> bool:
+    if any(isinstance(u, Call) or has_symbolic_exponent(u) for u in base.walk()):
+        return False
+    return len(terms(base)) <= (4 if degree(base, base.symbols) <= 4 else 2)
 
 
 def declared_range(program: Program, deadline: Deadline) -> Region:

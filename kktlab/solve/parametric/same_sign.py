@@ -1,11 +1,11 @@
 """Plainer formulas with the same sign: C − 25 for √C − 5, and p − q for log p − log q."""
 
-from functools import reduce
+from math import lcm
 
-from flint import fmpq
+from kktlab.model.expr import HALF, ONE, ZERO, Add, Call, Expr, Number, add, call, is_integer
+from kktlab.solve.parametric.normal_form import NEGATIVE, POSITIVE, NormalForm, Product, order
 
-from kktlab.model.expr import HALF, Add, Call, E, Expr, Number, add, as_expr, call, is_integer
-from kktlab.solve.parametric.normal_form import POSITIVE, NormalForm, Product
+_HIGHEST_POWER = 12
 
 
 def with_same_sign(base: Expr, algebra: NormalForm) -> Expr | None:
@@ -13,7 +13,12 @@ def with_same_sign(base: Expr, algebra: NormalForm) -> Expr | None:
     if not isinstance(base, Add) or not base.symbols:
         return None
     monomials = algebra.monomials(base)
-    for rule in (_without_logarithms, _without_powers, _without_square_root):
+    for rule in (
+        _without_logarithms,
+        _without_roots,
+        _with_plainer_exponents,
+        _without_square_root,
+    ):
         if (plainer := rule(monomials, algebra)) is not None:
             return plainer
     return None
@@ -23,33 +28,48 @@ def _without_logarithms(monomials: list[Product], algebra: NormalForm) -> Expr |
     varying = [m for m in monomials if m.powers]
     for m in varying:
         (u, n), *others = m.powers.items()
-        if others or n != as_expr(1) or not (isinstance(u, Call) and u.name == "log"):
+        if others or n != ONE or not (isinstance(u, Call) and u.name == "log"):
             return None
     return call("exp", add(*(m.expr for m in monomials))) - 1
 
 
-def _without_powers(monomials: list[Product], algebra: NormalForm) -> Expr | None:
+def _without_roots(monomials: list[Product], algebra: NormalForm) -> Expr | None:
     """Of two positive terms, the larger has the larger power."""
     if len(monomials) != 2 or monomials[0].coefficient * monomials[1].coefficient > 0:
         return None
     powers = [pair for m in monomials for pair in m.powers.items()]
-    exponents = [n for b, n in powers if b.symbols or (b == E and n.symbols)]
-    if all(map(is_integer, exponents)) or any(-1 in algebra.signs_of_base(b) for b, _ in powers):
+    if any(not isinstance(n, Number) or -1 in algebra.signs_of_base(b) for b, n in powers):
         return None
-    unit = next((n for n in exponents if n.symbols), as_expr(1))
-    ratios = [algebra.simplify(n / unit) for n in exponents]
-    numbers = [n.value for n in ratios if isinstance(n, Number)]
-    if len(numbers) < len(ratios):
-        return None
+    k = lcm(*(int(n.value.q) for b, n in powers if b.symbols and isinstance(n, Number)))
     high, low = sorted(monomials, key=lambda m: -m.coefficient)
-    if unit.symbols:
-        if high.coefficient + low.coefficient or len(exponents) < len(powers):
-            return None
-        if any(algebra.signs_of_base(b) != POSITIVE for b, _ in powers):
-            return None
-        return unit * (algebra.simplify((high.expr / -low.expr) ** (1 / unit)) - 1)
-    k = reduce(fmpq.gcd, numbers).q
-    return high.expr ** int(k) - (-low.expr) ** int(k) if k <= 12 else None
+    return high.expr**k - (-low.expr) ** k if 1 < k <= _HIGHEST_POWER else None
+
+
+def _with_plainer_exponents(monomials: list[Product], algebra: NormalForm) -> Expr | None:
+    """Compare u with v through (u/v)^(1/n), for an n that is the same however it was written.
+
+    So the conditions y ≤ x·b^(1/g) and y^g ≤ b·x^g, from neighbouring regimes, become one.
+    """
+    groups: dict[frozenset[tuple[Expr, Expr]], Expr] = {}
+    for m in monomials:
+        key = frozenset(pair for pair in m.powers.items() if pair[1].symbols)
+        groups[key] = groups.get(key, ZERO) + m.expr
+    sides = {algebra.signs(u): u for u in groups.values()}
+    if len(groups) != 2 or sides.keys() != {POSITIVE, NEGATIVE}:
+        return None
+    ratio = algebra.factored(-sides[POSITIVE] / sides[NEGATIVE])
+    if any(algebra.signs_of_base(b) != POSITIVE for b in ratio.powers):
+        return None
+
+    exponents = [ratio.powers[b] for b in sorted(ratio.powers, key=order) if b.symbols]
+
+    def awkwardness(n: Expr) -> tuple[int, int]:
+        scaled = [algebra.simplify(k / n) for k in exponents]
+        return sum(bool(k.symbols) for k in scaled), sum(len([*k.walk()]) for k in scaled)
+
+    units = [n for n in exponents if algebra.signs(n) in (POSITIVE, NEGATIVE)]
+    unit = min(units, key=awkwardness, default=ONE)
+    return unit * (algebra.simplify(ratio.expr ** (1 / unit)) - 1) if unit.symbols else None
 
 
 def _without_square_root(monomials: list[Product], algebra: NormalForm) -> Expr | None:

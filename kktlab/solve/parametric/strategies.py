@@ -19,8 +19,7 @@ from kktlab.solve.solution import Solution, Status, Strategy
 
 def by_regimes(program: Program, deadline: Deadline, solve: Strategy) -> ParametricSolution:
     """Solve a problem in scalars for every value of its parameters. `solve` is for numbers."""
-    with deadline.in_force():
-        return ParametricSolution.of(program, _regimes(program, deadline, solve))
+    return ParametricSolution.of(program, _regimes(program, deadline, solve))
 
 
 def _regimes(program: Program, deadline: Deadline, solve: Strategy) -> list[Regime]:

@@ -36,14 +36,10 @@ class Algebra(NormalForm):
         parts = [part for part in parts if part.coefficient]
         while (opened := self._multiplied_out(parts)) is not None:
             parts = opened
-        like: dict[frozenset[tuple[Expr, Expr]], fmpq] = {}
-        for part in parts:
-            key = frozenset(part.powers.items())
-            like[key] = like.get(key, fmpq(0)) + part.coefficient
-        parts = [Product(c, dict(key)) for key, c in like.items() if c]
+        parts = _gathered(parts)
         for base in _bases(parts):
             if isinstance(base, Add):
-                parts = self._regathered(parts, base)
+                parts = _gathered(self._regathered(parts, base))
         return self._factorised(parts)
 
     def _regathered(self, parts: list[Product], base: Expr) -> list[Product]:
@@ -85,7 +81,7 @@ class Algebra(NormalForm):
         whole = [mul(*found) for found in brackets]
         lifting = Lifting(_opaque(whole))
         atoms = list(map(self.factored, lifting.meanings))
-        opened = []
+        opened: list[Product] = []
         for part, powers, expr in zip(parts, kept, whole, strict=True):
             top, bottom = lifting.fraction(expr)
             if len(opened) + len(top) > _MOST_TERMS:
@@ -122,10 +118,10 @@ class Algebra(NormalForm):
             for step, counts in steps:
                 atoms.append(Product(fmpq(1), {base: step}))
                 columns.append(counts)
-        coefficients = [part.coefficient for part in parts]
-        p = ring(len(atoms)).from_dict(
-            dict(zip(zip(*columns, strict=True), coefficients, strict=True))
-        )
+        coefficients = {tuple(c[i] for c in columns): u.coefficient for i, u in enumerate(parts)}
+        if len(coefficients) < len(parts):  # one exponent was spelt in two ways
+            raise NotAlgebraic
+        p = ring(len(atoms)).from_dict(coefficients)
         content, factors = p.factor() if p.total_degree() <= _HIGHEST_DEGREE_TO_FACTOR else (0, [])
         if sum(count for _, count in factors) <= 1:
             return self._irreducible(parts)
@@ -140,7 +136,7 @@ class Algebra(NormalForm):
 
         Return the start, and each step with its count in every exponent.
         """
-        start, basis = exponents[0], [ONE]
+        start, basis = exponents[0], list[Expr]([ONE])
         gaps = {n: self.simplify(n - start) for n in exponents}
         if all(isinstance(gap, Number) for gap in gaps.values()):
             weights = {n: [gap.value] for n, gap in gaps.items() if isinstance(gap, Number)}
@@ -188,6 +184,14 @@ class Algebra(NormalForm):
             return (gap.value > 0) - (gap.value < 0)
         top, _ = Lifting(_opaque([gap])).fraction(gap)
         return 1 if top.leading_coefficient() > 0 else -1
+
+
+def _gathered(parts: Sequence[Product]) -> list[Product]:
+    like: dict[frozenset[tuple[Expr, Expr]], fmpq] = {}
+    for part in parts:
+        key = frozenset(part.powers.items())
+        like[key] = like.get(key, fmpq(0)) + part.coefficient
+    return [Product(c, dict(key)) for key, c in like.items() if c]
 
 
 def _bases(parts: Sequence[Product]) -> list[Expr]:
