@@ -31,7 +31,7 @@ class Tree:
         self._scale = np.full(region.tape.size, np.inf)
         self._waiting: list[tuple[float, int, Intervals]] = []  # lowest first, then newest
         self._settled: list[Intervals] = []  # compact, and within the tolerance of the best
-        self._order = count(0, -1)
+        self._order, self._idle = count(0, -1), 0
         self._push(root)
 
     @property
@@ -90,9 +90,15 @@ class Tree:
             if not incumbents.look_in(boxes[:, is_stuck], relaxed.point[:, is_stuck], deadline):
                 raise Stuck(self._obstacle(boxes[:, is_stuck]))
             is_cut &= ~is_stuck
-        elif incumbents.is_due:
-            incumbents.look_in(boxes[:, is_left], relaxed.point[:, is_left], deadline)
+        else:
+            self._look_now_and_then(boxes[:, is_left], relaxed.point[:, is_left], deadline)
         return joined([boxes[:, is_left & ~is_cut], halves(boxes[:, is_cut], nodes[is_cut])], 1)
+
+    def _look_now_and_then(self, boxes: Intervals, points: Array, deadline: Deadline) -> None:
+        """Look for a better point, less often while that finds nothing."""
+        self._idle += 1
+        if self._idle in (1, 2) or self._idle % 3 == 0:
+            self._idle *= not self.incumbents.look_in(boxes, points, deadline)
 
     def _sift(self, boxes: Intervals, tolerance: float, rounds: int) -> Array:
         """Propagate, and say which boxes are neither empty nor settled."""

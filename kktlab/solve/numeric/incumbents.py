@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from time import monotonic
 
 import numpy as np
 
@@ -34,8 +33,8 @@ class Incumbents:
     def __init__(self, region: Region, points: Sequence[Point], deadline: Deadline) -> None:
         self.region, self.explorer = region, Explorer(region.program)
         self.all: list[Incumbent] = []  # the best first; each was about the best when it came
-        self._random, self._next_look = np.random.default_rng(0), 0.0
-        self._rest, self._given = 0.0, {id(point): point for point in points}
+        self._random = np.random.default_rng(0)
+        self._given = {id(point): point for point in points}
         for point in sorted(points, key=lambda p: (float(height_of(p).high), not p.is_exact)):
             self.add(point, deadline)
 
@@ -119,14 +118,9 @@ class Incumbents:
         distance = np.maximum(abs(z - centre).low - 1e-6 * centre.magnitude - 1e-12, 0)
         return np.asarray(distance.sum(axis=0) <= 3 * z.width.sum(axis=0))
 
-    @property
-    def is_due(self) -> bool:
-        """Whether descents have had less than their share of the time."""
-        return monotonic() >= self._next_look
-
     def look_in(self, boxes: Intervals, points: Array, deadline: Deadline) -> bool:
         """Descend from a point in one of the lowest boxes, and say whether that found anything."""
-        start, count, n = monotonic(), len(self.all), self.region.tape.n
+        count, n = len(self.all), self.region.tape.n
         is_unexplored = np.ones(points.shape[1], dtype=bool)
         for basin in (i.basin for i in self.best if i.basin):
             is_unexplored &= (boxes[:n] - basin.centre[:n, None]).excludes_zero.any(axis=0)
@@ -138,12 +132,10 @@ class Incumbents:
                 point = certified(self.region.program, estimate, deadline, self.explorer)
                 if point is not None:
                     self.add(point, deadline)
-            self._rest = 0 if len(self.all) > count else min(self._rest + 0.5, 10)
-            self._next_look = monotonic() + self._rest * (monotonic() - start)
         return len(self.all) > count
 
     def _is_news(self, estimate: Estimate) -> bool:
-        """Say whether it is lower, or else another point that is as low and has no company."""
+        """Say whether it is lower, or else a new point that ties with strict minimisers."""
         margin = _TIE * abs(self.ceiling) + 1e-25 if self.all else 0
         if estimate.height < self.ceiling - margin:
             return True

@@ -13,7 +13,7 @@ from kktlab.solve.numeric.basin import Basin, from_balls
 from kktlab.solve.numeric.elementary import image
 from kktlab.solve.numeric.logarithms import in_logarithms, in_long_products
 from kktlab.solve.numeric.propagation import is_empty, narrow, propagate
-from kktlab.solve.numeric.tape import BITS, Array, Curves, Products, Tape, U
+from kktlab.solve.numeric.tape import BITS, Array, Sums, Tape, U
 from kktlab.solve.point import Point
 from kktlab.solve.program import Program
 
@@ -41,13 +41,8 @@ class Region:
     @cached_property
     def operands(self) -> Array:
         """The nodes to which something other than a sum is done."""
-        found = [np.zeros(0, dtype=int)]
-        for layer in self.tape.layers:
-            if isinstance(layer, Products | Curves):
-                found += (
-                    [layer.left, layer.right] if isinstance(layer, Products) else [layer.operands]
-                )
-        return np.unique(np.concatenate(found))
+        layers = [layer for layer in self.tape.layers if not isinstance(layer, Sums)]
+        return np.unique([k for layer in layers for k in layer.operands.flat]).astype(int)
 
     def whole(self, ceiling: float = np.inf) -> Intervals:
         """Return one box that holds every feasible point with F ≤ ceiling."""

@@ -157,7 +157,8 @@ class Simplex:
     def function(self, count: int, m: int, n: int, deadline: Deadline) -> Explore:
         """Return the function for a batch of programs with m rows and n columns."""
         self._seconds += 1.5e-7 * count * m * n**3  # roughly, if not compiled
-        if self._seconds < _SECONDS_BEFORE_COMPILING and not _compiled.cache_info().currsize:
+        is_ready = _compiled.cache_info().currsize and _compiled().done()
+        if self._seconds < _SECONDS_BEFORE_COMPILING and not is_ready:
             return explore
         try:
             return _compiled().result(min(deadline.remaining, 1e6))

@@ -59,6 +59,10 @@ class Products:
     left: Array
     right: Array
 
+    @property
+    def operands(self) -> Array:
+        return np.column_stack([self.left, self.right])
+
 
 @dataclass(frozen=True)
 class Curves:
@@ -127,9 +131,7 @@ class Tape:
         """Return the variables on which any of these nodes depend."""
         is_used = np.isin(np.arange(self.size), nodes)
         for layer in reversed(self.layers):
-            parts = (layer.left, layer.right) if isinstance(layer, Products) else (layer.operands,)
-            for operands in parts:
-                is_used[operands[is_used[layer.nodes]]] = True
+            is_used[layer.operands[is_used[layer.nodes]]] = True
         return np.flatnonzero(is_used[: self.n])
 
     def values(self, x: Array) -> Array:
