@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from kktlab.derive.lagrangian import Lagrangian
 from kktlab.document import Block, Document, Explained, Inline, Section, Table, listing, say
 from kktlab.errors import UnsupportedError
-from kktlab.model.arrays import Norm, Range, component, entry, fresh_index
+from kktlab.model.arrays import Norm, Range, component, entry, fresh_index, unshadowed
 from kktlab.model.calculus import derivative, tidy
 from kktlab.model.entries import Entries
 from kktlab.model.expansion import has_arrays
@@ -111,6 +111,8 @@ class KKT(Explained):
                 relation = Relation(objective, "=", difference(ZERO, constraints))
             else:
                 relation = Relation(add(objective, constraints), "=")
+            if free := frozenset(r.index for r in ranges):
+                relation = relation.map(partial(unshadowed, taken=free))
             found.append(Constraint(relation, None, ranges))
         return found
 

@@ -62,9 +62,8 @@ class Slater:
 
     def witness(self, deadline: Deadline) -> Inline | None:
         """Return a clause that says why there is such a point, if that can be proved."""
-        if self.setting.statement.parameters:
-            return self._for_all_data()
-        return self._by_search(deadline) or self._for_all_data()
+        reason = self._for_all_data()
+        return reason if reason or self.setting.statement.parameters else self._by_search(deadline)
 
     def _by_search(self, deadline: Deadline) -> Inline | None:
         """Maximise the margin by which the strict conditions hold."""

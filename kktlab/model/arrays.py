@@ -196,6 +196,16 @@ def fresh_index(taken: set[Symbol] | frozenset[Symbol]) -> Symbol:
     return next(Symbol(name) for name in names if Symbol(name) not in taken)
 
 
+def unshadowed(expr: Expr, taken: frozenset[Symbol]) -> Expr:
+    """Rename the index of any sum whose letter is in use outside it."""
+    if isinstance(expr, Sum):
+        old = expr.over.index
+        index = fresh_index(taken | expr.body.symbols) if old in taken else old
+        body = unshadowed(expr.body.replace({old: index}), taken | {index})
+        return Sum(body, Range(index, expr.over.start, expr.over.stop))
+    return expr.map(lambda child: unshadowed(child, taken))
+
+
 def entry(base: Expr, *indices: Expr) -> Expr:
     if base == ZERO:  # what is left of an array that was multiplied by 0
         return ZERO
