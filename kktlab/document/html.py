@@ -12,7 +12,17 @@ from latex2mathml.converter import convert_to_element
 
 from kktlab.document.characters import pieces
 from kktlab.document.cutting import is_unwieldy, latex_parts
-from kktlab.document.tree import Block, Display, Document, Inline, Math, Section, Step, Table
+from kktlab.document.tree import (
+    Block,
+    Display,
+    Document,
+    Inline,
+    Math,
+    Matrix,
+    Section,
+    Step,
+    Table,
+)
 from kktlab.document.wrapping import column_widths
 
 _PAGE = """<!DOCTYPE html>
@@ -76,6 +86,8 @@ def _block(block: Block, level: int) -> str:
             return f"<details open>\n{summary}\n<div>\n{_blocks(blocks)}\n</div>\n</details>"
         case Step(claim):
             return f'<p class="step">{_inline(claim)}</p>'
+        case Matrix() if block.is_narrow:
+            return _block(Display(block), level)
         case Table(rows, ()) if all(len(row) == 2 for row in rows):
             pairs = (
                 f"<dt>{_inline(label)}</dt><dd>{_inline(cell, large=True)}</dd>\n"

@@ -8,7 +8,17 @@ from itertools import zip_longest
 from kktlab.document import characters
 from kktlab.document.characters import SUBSCRIPT, SUPERSCRIPT, SYMBOLS, pieces, script, to_ascii
 from kktlab.document.cutting import is_unwieldy, latex_parts
-from kktlab.document.tree import Block, Display, Document, Inline, Math, Section, Step, Table
+from kktlab.document.tree import (
+    Block,
+    Display,
+    Document,
+    Inline,
+    Math,
+    Matrix,
+    Section,
+    Step,
+    Table,
+)
 from kktlab.document.wrapping import Cell, column_widths, length
 
 _PREAMBLE = r"""\documentclass{article}
@@ -63,6 +73,8 @@ def _blocks(blocks: Sequence[Block], depth: int) -> Iterator[str]:
             case Step(claim, inner):
                 yield _hung(margin, r"$\bullet$", "1.5em", _inline(claim))
                 yield from _blocks(inner, depth + 1)
+            case Matrix() if block.is_narrow:
+                yield from _blocks([Display(block)], depth)
             case Table(rows, header):
                 cells = [list(map(pieces, row)) for row in rows]
                 yield from _table(list(map(pieces, header)), cells, margin)

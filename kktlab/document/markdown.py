@@ -6,7 +6,7 @@ from textwrap import indent
 
 from kktlab.document.characters import pieces
 from kktlab.document.cutting import latex_parts
-from kktlab.document.tree import Block, Display, Document, Inline, Section, Step, Table
+from kktlab.document.tree import Block, Display, Document, Inline, Matrix, Section, Step, Table
 
 _LONG = 60  # neither breaks a line inside a formula, so one longer than this is cut in parts
 _MARKUP = re.compile(r"[\\`*\[\]|~#]|(?<![^\W_])_|_(?![^\W_])")
@@ -41,6 +41,8 @@ def _block(block: Block, level: int) -> str:
             return f"{'#' * min(level, 6)} {_inline(title)}\n\n{_blocks(blocks, level + 1)}"
         case Step(claim, blocks):
             return f"- {_paragraph(claim)}\n\n{indent(_blocks(blocks, level), '  ')}".rstrip()
+        case Matrix() if block.is_narrow:
+            return _block(Display(block), level)
         case Table(rows, header) if rows or header:
             count = max(map(len, (header, *rows)))
             head, *body = (_row([*map(_inline, row)], count) for row in (header, *rows))

@@ -83,6 +83,24 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Matrix(Table):
+    """Numbers in rows: a table in a terminal, and in brackets wherever formulas are typeset."""
+
+    rows: tuple[tuple[Math, ...], ...]
+
+    @property
+    def is_narrow(self) -> bool:
+        columns = zip(*self.rows, strict=True)
+        return sum(2 + max(len(cell.text) for cell in column) for column in columns) <= 60
+
+    def math(self) -> Math:
+        text = ", ".join(f"({', '.join(cell.text for cell in row)})" for row in self.rows)
+        body = r" \\ ".join(" & ".join(cell.latex for cell in row) for row in self.rows)
+        array = rf"\begin{{array}}{{{'r' * len(self.rows[0])}}} {body} \end{{array}}"
+        return Math(f"[{text}]", rf"\left[{array}\right]")
+
+
+@dataclass(frozen=True)
 class Display:
     """A formula on a line of its own."""
 

@@ -237,6 +237,12 @@ class _Scanner:
             " \t\n\\$}" + _QUIET
         ):
             yield "MARK", ";"  # the end of a sentence
+        elif typed == "." and re.match(r"[\w)\]]\.[\w(\[]", self.text[start - 1 : start + 2]):
+            raise Fault(
+                here,
+                "A full stop is not a product. Write x^T z for an inner product, "
+                "or x*z for a product of numbers.",
+            )
         elif typed not in (_QUIET, "\u2062"):
             shown = typed if typed.isprintable() else f"The character U+{ord(typed):04X}"
             raise Fault(

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from kktlab.algebra.polynomials import Poly
+from kktlab.algebra.polynomials import Poly, factors
 from kktlab.algebra.systems import Branch, Move
 from kktlab.document import Block, Inline, Sentence, Step, listing, say
 from kktlab.model.calculus import tidy
-from kktlab.model.expr import ZERO
+from kktlab.model.expr import ONE, ZERO
 from kktlab.model.lifting import Lifting
 from kktlab.model.statement import Relation
 from kktlab.solve.cases import Case
@@ -24,11 +24,14 @@ def algebra(program: Program, case: Case, label: Inline) -> Step:
     start = say("{} {}.", title, _equations(lifting, system))
     notes: list[Block] = []
     if not case.is_last and any(
-        program.heading(e)[0].symbols
+        program.heading(e)[0] != ONE
         for e in (program.objective, *(c.h for c in program.constraints))
     ):
         notes.append(
-            say("Each gradient is divided by a positive factor, which rescales the multipliers.")
+            say(
+                "Each gradient is divided by a positive factor, so the multipliers here are "
+                "positive multiples of the true ones in the table."
+            )
         )
     heading = say("Active: {}", label) if program.inequalities or case.conditions else "The algebra"
     return Step(heading, (start, *notes, *_working(lifting, tree)))
@@ -73,14 +76,18 @@ def _move(lifting: Lifting, move: Move) -> Sentence | None:
         unknown, value = map(lifting.expr, move.results)
         found = Relation(unknown, "=", value)
         if value.symbols:
-            return say("From {}, {}.", given, found)
-        return say("Put {} into the other equations.", found)
+            return say("From {}, {}. Put that into the other equations.", given, found)
+        return say("Now {}. Put that into the other equations.", found)
     if move.equation.is_constant():
         return say("The equations contradict each other.")
     if not move.results:
         return say("{} has no admissible real solution.", given)
+    dropped = len(factors(move.equation)) > len(move.results)
     return say(
-        "{} factors: {}.", given, listing((_equations(lifting, [p]) for p in move.results), " or ")
+        "{} gives {}{}.",
+        given,
+        listing((_equations(lifting, [p]) for p in move.results), " or "),
+        " (any other factor is nonzero here, or belongs to an earlier branch)" * dropped,
     )
 
 
@@ -89,5 +96,9 @@ def _equations(lifting: Lifting, polys: Sequence[Poly]) -> Inline:
         len(p) > _LONGEST_EQUATION or any(c.height_bits() > 64 for c in p.coeffs()) for p in polys
     ):
         return "equations too long to show" if len(polys) > 1 else "an equation too long to show"
-    equations = [lifting.equation(p) for p in polys if tidy(lifting.expr(p)) != ZERO]
+    equations = [
+        Relation(lifting.expr(p), "=") if p.is_constant() else lifting.equation(p)
+        for p in polys
+        if tidy(lifting.expr(p)) != ZERO
+    ]
     return listing(equations or [Relation(ZERO, "=")])

@@ -33,7 +33,7 @@ def case_table(solution: Solution) -> tuple[Block, ...]:
     program, rows = solution.program, list(_rows(solution))
     kept = rows
     if solution.detail < 2 and len(rows) > _MOST_ROWS:
-        kept = [row for row in rows if row.outcome == "candidate"]
+        kept = [row for row in rows if row.outcome == "kept"]
         kept = sorted(kept, key=lambda row: not _is_optimal(row, solution))[:_MOST_ROWS]
     cells = [
         (
@@ -67,12 +67,12 @@ def case_table(solution: Solution) -> tuple[Block, ...]:
 def _rows(solution: Solution) -> Iterator[_Row]:
     seen: list[Point] = []
     ordinary = _ordinary(solution.program)
-    for case in solution.cases:
+    for case in _distinct(solution):
         at_edge = any(c.op == "=" and Relation(c.left, ">") in ordinary for c in case.conditions)
         if not case.found and (solution.detail >= 2 or not at_edge):
-            yield _Row(case, None, "without solution" if case.is_whole else "undecided")
+            yield _Row(case, None, "without a candidate" if case.is_whole else "undecided")
         for item in case.found:
-            outcome = "infeasible" if isinstance(item, Infeasible) else "candidate"
+            outcome = "infeasible" if isinstance(item, Infeasible) else "kept"
             if isinstance(item, Point):
                 if item.prices is None and not item.irregularity:
                     outcome = "without valid multipliers"
@@ -81,6 +81,17 @@ def _rows(solution: Solution) -> Iterator[_Row]:
                 else:
                     seen.append(item)
             yield _Row(case, item, outcome)
+
+
+def _distinct(solution: Solution) -> Iterator[Case]:
+    """To a reader x = 0 is one case, whether it comes from x ≥ 0, from √x or from both."""
+    groups: dict[frozenset[Relation], list[Case]] = {}
+    for case in solution.cases:
+        groups.setdefault(frozenset(_assumed(solution.program, case)), []).append(case)
+    for group in groups.values():
+        fruitful = [case for case in group if case.found or not case.is_whole]
+        # Constraints that leave no freedom give every point at once.
+        yield from [case for case in fruitful if case.is_last][:1] or fruitful or group[:1]
 
 
 def _is_optimal(row: _Row, solution: Solution) -> bool:
@@ -93,18 +104,23 @@ def _ordinary(program: Program) -> set[Relation]:
     return {Relation(edge.gap, ">") for edge in program.edges}
 
 
-def _label(program: Program, case: Case) -> Inline:
+def _assumed(program: Program, case: Case) -> list[Relation]:
     relations = [program.constraints[k].relation for k in case.active]
     active = [Relation(r.left, "=", r.right) for r in relations]
     ordinary = _ordinary(program)
-    sides = [plainly(c) for c in case.conditions if c not in ordinary and c not in active]
-    return listing([*active, *sides]) if active or sides else "none"
+    sides = [plainly(c) for c in case.conditions if c not in ordinary]
+    return [*active, *(c for c in sides if c not in active)]
+
+
+def _label(program: Program, case: Case) -> Inline:
+    return listing(assumed) if (assumed := _assumed(program, case)) else "none"
 
 
 def _cells(program: Program, row: _Row) -> tuple[Inline, Inline, Inline]:
     item, f = row.item, objective_symbol(program)
     if item is None:
-        return "", "", "no solution" if row.case.is_whole else "undecided"
+        empty = "no new candidate" if row.case.has_sets else "no solution"
+        return "", "", empty if row.case.is_whole else "undecided"
     if isinstance(item, Continuum):
         sample = item.samples[0]
         kind = "KKT points" if sample.prices is not None else "candidates"
@@ -184,6 +200,7 @@ def _failure(program: Program, item: Infeasible) -> Inline:
     broken, at = item.broken, item.at
     if broken in program.domain:
         return say("the domain needs {}", broken)
+    broken = broken if broken in program.conditions else plainly(broken)
     if (side := at.side(broken)) == 0 or not isinstance(broken.right, Number):
         return say("{} fails", broken)
     op = "<" if side < 0 else ">"

@@ -63,7 +63,7 @@ def on_the_circle(solve: Strategy) -> Strategy:
         if not points or compare(points[0].height, result.optimizers[0].height):
             return known
         reason = say(
-            "with each (cos, sin) taken as a point of a circle the problem is algebraic, and {}{}",
+            "with each (cos, sin) as a point of a circle the problem is algebraic; there {}{}",
             result.reason,
             _periods(angles, bool(solved)) if is_whole else "",
         )

@@ -37,6 +37,8 @@ def classify(point: Point, deadline: Deadline | None = None) -> Classification:
     if point.prices is not None and point.is_certain:
         with suppress(Undecided, Undefined, OutOfTime):
             lowest, highest, is_cornered = _second_order(point)
+            if is_cornered and point.binding == program.equalities:  # no other point is near
+                return Classification(Kind.FLAT, "first order", is_strict=True)
             if lowest or highest:
                 by: Literal["first order", "second order"] = (
                     "first order" if is_cornered else "second order"

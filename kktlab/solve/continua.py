@@ -33,7 +33,8 @@ def survey(
     The objective takes finitely many values on a set of stationary points, so go value by value.
     """
     relations = [r for r in relations if r.symbols or not At({}).holds(r)]
-    clauses: list[Clause] = [*program.conditions, *relations, *limits]
+    described = [*program.conditions, *relations]
+    clauses: list[Clause] = [*described, *limits]
     f = program.statement.objective
     deadline = deadline.share(0.5)
     found: list[Point | Continuum] = []
@@ -44,7 +45,8 @@ def survey(
                 return found, True
             level = Relation(f, "=", as_expr(at(f)))
             seen.append(Relation(f, "!=", level.right))
-            is_only = len(seen) == 1 and impossible([*clauses, *seen], deadline)
+            # The description leaves out the limits, so it must be true without them.
+            is_only = len(seen) == 1 and impossible([*described, *seen], deadline)
             stated = [] if is_only else [level]
             points, more = distinct_points(program, [*clauses, *stated], [at], deadline)
             found += [Continuum((*relations, *stated), tuple(points))] if more else points

@@ -13,7 +13,7 @@ from kktlab.model.expr import INFINITY, Expr, as_expr
 from kktlab.model.lifting import NotAlgebraic
 from kktlab.model.statement import Constraint, Relation
 from kktlab.model.values import At, Undecided, Value, approximate
-from kktlab.solve import paths
+from kktlab.solve import path_search, paths
 from kktlab.solve.decide import EPSILON, however_small, impossible, witness
 from kktlab.solve.exactify import simplest
 from kktlab.solve.examine import examine, satisfies_mfcq
@@ -33,9 +33,11 @@ def along_a_path(known: Solution, deadline: Deadline) -> Solution:
     program = known.program
     if is_compact(program):
         return known
-    sources = [paths.guesses(program, deadline), _rays(program, deadline)]
-    if all(program.degree(c.h) <= 1 for c in program.constraints):
-        sources.reverse()  # among linear constraints a ray is quick to find
+    sources = [path_search.guesses(program, deadline), _rays(program, deadline)]
+    # Among linear constraints a ray is quick to find, but a guess reads better in a few variables.
+    is_small_and_curved = len(program.variables) <= 3 and program.degree(program.objective) > 1
+    if not is_small_and_curved and all(program.degree(c.h) <= 1 for c in program.constraints):
+        sources.reverse()
     tried: set[Expr] = set()
     for coordinates in chain(*sources):
         path = paths.proved(program, coordinates, deadline.within(1))
@@ -52,7 +54,7 @@ def along_a_path(known: Solution, deadline: Deadline) -> Solution:
 
 def _rays(program: Program, deadline: Deadline) -> Iterator[list[Expr]]:
     with suppress(*_UNSURE):
-        yield from paths.rays(program, deadline.share(0.7))
+        yield from path_search.rays(program, deadline.share(0.7))
 
 
 def at_an_open_edge(solve: Strategy) -> Strategy:

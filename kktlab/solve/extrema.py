@@ -14,9 +14,12 @@ class Extrema(Explained):
 
     def document(self) -> Document:
         both = self.minimum.document(), self.maximum.document()
-        answers = [b for part in both for b in part.blocks if not isinstance(b, Section)]
-        working = [b for part in both for b in part.blocks if isinstance(b, Section)]
-        return Document((*dict.fromkeys(answers), *working))
+        # Only an answer that is the same throughout, as when nothing is feasible, is told once.
+        answers = dict.fromkeys(
+            tuple(b for b in part.blocks if not isinstance(b, Section)) for part in both
+        )
+        working = (b for part in both for b in part.blocks if isinstance(b, Section))
+        return Document((*(b for answer in answers for b in answer), *working))
 
     def as_data(self) -> dict[str, Any]:
         return {"minimum": self.minimum.as_data(), "maximum": self.maximum.as_data()}

@@ -1,15 +1,34 @@
-"""A hint for a problem whose constants were left undeclared, and so were taken for variables."""
+"""Hints for a problem that may have been read otherwise than its author meant."""
 
 from collections import Counter
 from collections.abc import Iterator
+from math import inf
 
 from kktlab.document import Sentence, listing, say
-from kktlab.model.expr import ZERO, Mul, Pow, Symbol, terms
+from kktlab.model.expr import ZERO, Mul, Number, Pow, Symbol, terms
+from kktlab.model.intervals import enclose, implied_box
 from kktlab.model.names import split
 from kktlab.model.statement import Relation, Statement
+from kktlab.solve.program import Program
 from kktlab.solve.solution import Solution, Status
 
 _USUAL_VARIABLES = ("x", "y", "z", "u", "v", "w", "s", "t")
+
+
+def odd_roots(program: Program) -> Iterator[Sentence]:
+    """Calculus books let ∛x take a negative x, so say where leaving that out may matter."""
+    powers = (u.operands for u in program.nodes if isinstance(u, Pow))
+    bases = [u for u, n in powers if isinstance(n, Number) and n.value.q > 1 and n.value.q % 2]
+    if bases:
+        typed = (c.relation for c in program.statement.constraints)
+        box = implied_box(
+            r for r in typed if all(program.degree(u) < inf for u in (r.left, r.right))
+        )
+        if signed := [u for u in dict.fromkeys(bases) if enclose(u, box).low < 0]:
+            yield say(
+                "A fractional power needs a base of at least 0, so points with {} were left out.",
+                listing((Relation(u, "<") for u in signed), last=" or "),
+            )
 
 
 def undeclared_parameters(solution: Solution) -> Iterator[Sentence]:

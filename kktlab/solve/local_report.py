@@ -6,7 +6,7 @@ from contextlib import suppress
 from flint import fmpq
 
 from kktlab.deadline import Deadline, OutOfTime
-from kktlab.document import Block, Inline, Math, Step, Table, listing, say
+from kktlab.document import Block, Inline, Math, Matrix, Step, Table, listing, say
 from kktlab.model.expr import Symbol, add, as_expr, mul
 from kktlab.model.statement import Relation
 from kktlab.model.values import Undecided, Undefined, Value, approximate, exact, sign
@@ -24,8 +24,10 @@ _UNSURE = (Undecided, Undefined, OutOfTime)
 _ESCAPES = {
     Irregularity.DEPENDENT: "At {} the active constraints' gradients are dependent (LICQ and MFCQ "
     "both fail) and no multipliers exist, so the KKT conditions miss this candidate.",
-    Irregularity.KINK: "At {} a formula has a kink, so the KKT conditions do not apply.",
-    Irregularity.EDGE: "{} is on the edge of a domain, so the KKT conditions do not apply.",
+    Irregularity.KINK: "At {} an abs, min or max changes formula, so there may be no gradient. "
+    "Such a point is a candidate without the KKT test.",
+    Irregularity.EDGE: "At {} a formula is on the edge of its domain. "
+    "Such a point is a candidate without the KKT test.",
 }
 _QUALIFICATIONS = {
     Qualification.LICQ: "LICQ holds at {}.",
@@ -53,10 +55,11 @@ def candidates(solution: Solution) -> tuple[Block, ...]:
         blocks.append(
             say("The other {} do no better. Ask for detail 2 to see them.", len(points) - len(kept))
         )
+    for kind, sentence in _ESCAPES.items():
+        if places := [coordinates(p.coordinates) for p in kept if p.irregularity is kind]:
+            blocks.append(say(sentence, listing(places, last=" and ")))
     for point in kept[:2] if solution.detail < 2 else kept:
-        if point.irregularity:
-            blocks.append(say(_ESCAPES[point.irregularity], coordinates(point.coordinates)))
-        elif point.is_exact:
+        if point.is_exact and not point.irregularity:
             with suppress(*_UNSURE):
                 blocks += [*_multiplier_set(point), *_bordered_hessian(point)]
     return tuple(blocks)
@@ -138,6 +141,13 @@ def _bordered_hessian(point: Point) -> Iterator[Block]:
     highest = ["+" if (k - m) % 2 == 0 else "−" for k in sizes]
     if direction != program.direction:  # L was built on −f
         lowest, highest = highest, lowest
+    signs = ["−0+"[sign(minor) + 1] for minor in minors]
+    if signs in (lowest, highest):
+        verdict = f"So this is a {Kind.MINIMUM if signs == lowest else Kind.MAXIMUM}."
+    elif "0" in (signs if m else signs[-1:]):  # with a border, a zero may be the ordering's fault
+        verdict = "This test is inconclusive."
+    else:
+        verdict = "Neither fits, so this is a saddle."
     yield Step(
         say(
             "{} at {}:",
@@ -145,13 +155,14 @@ def _bordered_hessian(point: Point) -> Iterator[Block]:
             coordinates(point.coordinates),
         ),
         (
-            Table(tuple(tuple(map(shown, row)) for row in matrix)),
+            Matrix(tuple(tuple(map(shown, row)) for row in matrix)),
             say(
-                "Leading {}: {}. {} would show a minimum, and {} a maximum.",
+                "Leading {}: {}. {} would show a local minimum, and {} a local maximum. {}",
                 "minors" if len(minors) > 1 else "minor",
                 listing(map(equation, names, minors)),
                 say("Signs ({})", listing(lowest)),
                 say("({})", listing(highest)),
+                verdict,
             ),
         ),
     )
@@ -184,8 +195,11 @@ def _sensitivity(point: Point, k: int, subject: Inline) -> Block:
     rate = -point.program.direction * point.prices[k]
     action = say("Relaxing {} by {}", constraint.relation, epsilon)
     if constraint.is_equality:
-        rate = rate * constraint.orientation
-        action = say("Raising the right side of {} by {}", constraint.relation, epsilon)
+        relation = constraint.relation
+        is_turned = not relation.left.symbols and bool(relation.right.symbols)  # as in 10 = x + y
+        rate = rate * constraint.orientation * (-1 if is_turned else 1)
+        side = "left" if is_turned else "right"
+        action = say("Raising the {} side of {} by {}", side, relation, epsilon)
     if (trend := sign(rate)) == 0:
         return say("{} does not change {}, to first order.", action, subject)
     size = trend * rate

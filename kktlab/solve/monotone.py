@@ -41,7 +41,7 @@ def inside_the_objective(solve: Strategy) -> Strategy:
             )
         if bound is None:
             return known
-        reason = say("Here {}, so take that as the objective. {}", link, inner.reason)
+        reason = say("Here {}, so from now on let the objective be {}. {}", link, u, inner.reason)
         return without_optimum(known, bound, reason)
 
     return strategy

@@ -133,7 +133,10 @@ def _reaches_evident_bound(known: Solution, point: Point, deadline: Deadline) ->
         return "the objective is constant"
     if all(enclose(term, program.box).low >= 0 and sign(point.at(term)) == 0 for term in varying):
         word = "negative" if program.direction > 0 else "positive"
-        return say("no term of the objective that varies can be {}, and here each is zero", word)
+        return say(
+            "at a feasible point no varying term of the objective is {}, and here each is zero",
+            word,
+        )
     return None
 
 

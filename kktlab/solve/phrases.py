@@ -1,6 +1,7 @@
 """Numbers and points in words and formulas, with = only where it is exact."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 from math import isfinite
 from typing import Any
 
@@ -10,9 +11,11 @@ from kktlab.algebra.numbers import Algebraic
 from kktlab.document import Inline, Math, listing, say
 from kktlab.model.calculus import tidy
 from kktlab.model.expr import (
+    Add,
     Approximate,
     Expr,
     Irrational,
+    Mul,
     Number,
     Symbol,
     add,
@@ -20,6 +23,7 @@ from kktlab.model.expr import (
     split_coefficient,
     terms,
 )
+from kktlab.model.lifting import degree
 from kktlab.model.printing import decimal
 from kktlab.model.radicals import minimal_polynomial, radical_form
 from kktlab.model.statement import SIGNS, Relation
@@ -41,6 +45,8 @@ def closed_form(value: Value, longest: int = _SHORT_FORMULA) -> Expr | None:
             return None
         if isinstance(node, Irrational) and radical_form(node.value) is None:
             return None
+    if isinstance(expr, Add | Mul) and not expr.symbols and len(str(expr)) <= LONGEST_FORMULA:
+        expr = min(expr, tidy(expr), key=lambda form: len(form.math().text))
     return expr if expr.symbols or len(expr.math().text) <= longest else None
 
 
@@ -49,12 +55,14 @@ def rounded(value: Value, digits: int = 6) -> Math:
     enclosure = ball(value, 256)
     if not enclosure.is_finite():
         return as_expr(value).math()
-    number = decimal(enclosure.mid().fmpq() * (not enclosure.contains(0)), digits)
-    if -5 < number.adjusted() < 12:
+    # Not through a fraction: that of exp(−10¹³) would fill the memory.
+    whole, _, tens = (0, 0, 0) if enclosure.contains(0) else enclosure.mid().mid_rad_10exp(80)
+    sign, figures, shift = decimal(fmpq(whole), digits).as_tuple()
+    if (size := len(figures) - 1 + int(shift) + int(tens)) in range(-4, 12):
+        number = Decimal((sign, figures, int(shift) + int(tens)))
         return Math(f"{number:f}".replace("-", "−"), f"{number:f}")
-    mantissa, exponent = f"{number:e}".split("e")
-    text = f"{mantissa.replace('-', '−')}e{int(exponent)}"
-    return Math(text, rf"{mantissa} \times 10^{{{int(exponent)}}}")
+    mantissa = str(Decimal((sign, figures, 1 - len(figures))))
+    return Math(f"{mantissa.replace('-', '−')}e{size}", rf"{mantissa} \times 10^{{{size}}}")
 
 
 def shown(value: Value) -> Math:
@@ -109,8 +117,9 @@ def bracketed(entries: Sequence[Math]) -> Math:
 
 def plainly(relation: Relation) -> Relation:
     """Return x − 1 > 0 as x > 1, and −x ≥ 0 as x ≤ 0."""
-    varying = [term for term in terms(relation.gap) if term.symbols]
-    constant = add(*(term for term in terms(relation.gap) if not term.symbols))
+    gap = tidy(relation.gap) if degree(relation.gap, relation.symbols) == 1 else relation.gap
+    varying = [term for term in terms(gap) if term.symbols]
+    constant = add(*(term for term in terms(gap) if not term.symbols))
     if varying and all(split_coefficient(term)[0] < 0 for term in varying):
         mirrored = next(
             op

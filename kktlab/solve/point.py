@@ -14,7 +14,7 @@ from kktlab.model.indexed import gathered
 from kktlab.model.names import ByName
 from kktlab.model.statement import Relation
 from kktlab.model.symbolic import to_sympy
-from kktlab.model.values import At, Value, approximate
+from kktlab.model.values import At, Value, approximate, ball
 from kktlab.solve.program import Program
 
 if TYPE_CHECKING:
@@ -78,6 +78,8 @@ class Point(Mapping[str, "sympy.Expr"]):
             for c in pair
         ):
             return all(a == b for a, b in pairs)
+        if self.is_exact and other.is_exact:
+            return all(ball(a, 256).overlaps(ball(b, 256)) for a, b in pairs)
         tolerance = 1e-12 if self.is_certain and other.is_certain else 1e-6
         scale = max(abs(approximate(c)) for pair in pairs for c in pair)
         return all(abs(approximate(a) - approximate(b)) <= tolerance * scale for a, b in pairs)

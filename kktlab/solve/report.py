@@ -19,7 +19,7 @@ from kktlab.solve.classify import classify
 from kktlab.solve.continua import Continuum
 from kktlab.solve.decide import witness
 from kktlab.solve.examine import has_independent_gradients
-from kktlab.solve.hints import undeclared_parameters
+from kktlab.solve.hints import odd_roots, undeclared_parameters
 from kktlab.solve.phrases import (
     LONGEST_FORMULA,
     closed_form,
@@ -89,6 +89,7 @@ def answer(solution: Solution) -> Iterator[Sentence]:
             yield say("Unknown: no feasible point was found, and none was ruled out: {}.", reason)
     if not solution.status.is_proved and solution.bound is not None:
         yield say("No feasible point has a value {} about {}.", side, rounded(solution.bound, 10))
+    yield from odd_roots(program)
 
 
 def _optimal(solution: Solution) -> Iterator[Sentence]:
@@ -155,9 +156,10 @@ def _found_numerically(solution: Solution) -> tuple[Block, ...]:
         else "solved numerically"
     )
     prices = listing(priced(solution.program, k, point.prices[k]) for k in point.binding)
+    others = ", and every other multiplier is 0" * (len(point.binding) < len(point.prices))
     return (
-        say("A numerical search suggested the active constraints, and that one case was {}.", how),
-        say("Their multipliers are {}; any others are 0.", prices),
+        say("The cases are not listed. The one that gives this point was {}.", how),
+        say("Its active constraints have {}{}.", prices, others),
     )
 
 
@@ -172,7 +174,8 @@ def _why_necessary(solution: Solution) -> Iterator[Block]:
         yield say("The constraints are linear, so {}.", every)
     elif inside := _slater_point(program):
         yield say(
-            "Slater's condition holds (convex constraints, with {} strictly inside), so {}.",
+            "Slater's condition holds (the constraints are convex, and {} is feasible and "
+            "strictly inside the curved ones), so {}.",
             inside,
             every,
         )

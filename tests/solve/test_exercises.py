@@ -165,7 +165,10 @@ def test_multipliers_that_are_not_unique_are_given_as_a_set():
     ("text", "meaning"),
     [
         ("min x^2 + y^2 s.t. x + y = 2", "raises the minimum by about 2ε"),
-        ("min x^2 + y^2 s.t. 2 = x + y", "lowers the minimum by about 2ε"),
+        (
+            "min x^2 + y^2 s.t. 2 = x + y",
+            "left side of 2 = x + y by ε raises the minimum by about 2ε",
+        ),
         ("min x^2 + y^2 s.t. x + y >= 2", "lowers the minimum by about 2ε"),
         ("max -x^2 - y^2 s.t. x + y = 2", "lowers the maximum by about 2ε"),
         ("max -x^2 - y^2 s.t. x + y >= 2", "raises the maximum by about 2ε"),
@@ -182,7 +185,7 @@ def test_the_case_table_gives_each_rejection_its_reason():
 
 def test_the_most_detailed_level_shows_the_branches():
     text = " ".join(str(solve("max 4x^2 + 10y^2 s.t. x^2 + y^2 = 4", detail=3)).split())
-    assert "factors: x = 0 or λ = 4" in text
+    assert "gives x = 0 or λ = 4" in text
 
 
 def test_extrema_gives_both():

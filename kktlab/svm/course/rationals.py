@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from flint import fmpq
 
+from kktlab import document
 from kktlab.document import Block, Math, Table, say
 from kktlab.errors import DataError
 from kktlab.model.arrays import Array
@@ -13,7 +14,7 @@ from kktlab.model.expansion import substitute
 from kktlab.model.expr import Expr, Number, Symbol, as_expr
 from kktlab.model.statement import Statement, Trait
 from kktlab.model.values import At, Value
-from kktlab.solve.phrases import bracketed, rounded, shown
+from kktlab.solve.phrases import joined, rounded, shown
 
 if TYPE_CHECKING:
     import sympy
@@ -76,10 +77,8 @@ def in_sympy(numbers: Any, is_exact: bool = True) -> "sympy.Expr":
 
 def matrix_block(rows: Sequence[Sequence[Value]], name: Math, digits: int = 0) -> Block:
     """Return a matrix beside its name, exactly or to so many digits."""
-    cells = [[rounded(a, digits) if digits else shown(a) for a in row] for row in rows]
-    text = f"{name.text} [{', '.join(bracketed(row).text for row in cells)}]"
-    if len(text) > _LONGEST_LINE:  # a terminal can then show it only as a table
+    cells = tuple(tuple(rounded(a, digits) if digits else shown(a) for a in row) for row in rows)
+    line = joined(name, document.Matrix(cells).math())
+    if len(line.text) > _LONGEST_LINE:  # a terminal can then show it only as a table
         return Table(tuple(("" if k else name, *row) for k, row in enumerate(cells)))
-    body = r" \\ ".join(" & ".join(cell.latex for cell in row) for row in cells)
-    array = rf"\begin{{array}}{{{'r' * len(cells[0])}}} {body} \end{{array}}"
-    return say("{}", Math(text, rf"{name.latex} \left[{array}\right]"))
+    return say("{}", line)
