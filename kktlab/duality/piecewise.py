@@ -71,11 +71,24 @@ class DualFunction(Explained):
             return None
 
     def document(self) -> Document:
-        proofs = [(in_words(r.cells), r.reason) for r in self.regimes if r.status.is_proved]
-        working = Table(tuple(proofs)) if self.regimes[1:] else say("{}.", self.regimes[0].reason)
-        return Document(
-            (*self._answer(), *self.lagrangian.sections(), Section("Proof", (working,)))
+        alike: dict[str, list[Regime]] = {}
+        for regime in (r for r in self.regimes if r.status.is_proved):
+            alike.setdefault(str(regime.reason), []).append(regime)
+        rows = tuple(
+            (
+                in_words([cell for r in group for cell in r.cells])
+                if self.regimes[1:]
+                else "always",
+                group[0].reason,
+            )
+            for group in alike.values()
         )
+        proof = (
+            say("Take {} as the objective, and the multipliers as given.", self.lagrangian.symbol),
+            Table(rows),
+        )
+        working = [Section("Proof", proof)] if rows else []
+        return Document((*self._answer(), *self.lagrangian.sections(), *working))
 
     def _answer(self) -> Iterator[Block]:
         inner, given = self.inner.program.statement, self.lagrangian.statement.parameters

@@ -47,7 +47,8 @@ def _branch_and_bound(known: Solution, deadline: Deadline) -> Solution:
 
 def _with_constants(known: Solution, deadline: Deadline) -> Solution:
     program = known.program
-    if program.has_angles or not any(is_transcendental(u) and not u.symbols for u in program.nodes):
+    has_constants = any(is_transcendental(u) and not u.symbols for u in program.nodes)
+    if not has_constants or program.has_angles or count_cases(program) > _FEW_CASES:
         return known
     from kktlab.solve.parametric import with_constants
 

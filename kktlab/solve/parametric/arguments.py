@@ -58,9 +58,9 @@ class Arguments:
         """Yield the claims of the first argument that has any."""
         for argument in (
             self._false_condition,
+            self._infeasible,
             self._by_likely_case,
             self._by_kkt,
-            self._infeasible,
             self._escaping,
             self._by_decision,
             self._by_scaling,
@@ -143,7 +143,7 @@ class Arguments:
         return all(region.is_zero(a(x) - b(x)) for x in self.program.variables)
 
     def _infeasible(self, region: Region) -> Iterator[Claim]:
-        if region.excludes(self.program.conditions, _SECONDS_FOR_Z3):
+        if region.excludes(self.program.conditions):
             typed = [c.relation for c in self.original.statement.constraints]
             conflict = list(dict.fromkeys([*typed, *self.original.domain]))
             for relation in conflict[::-1]:

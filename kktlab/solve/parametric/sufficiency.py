@@ -58,6 +58,8 @@ class Sufficiency:
         relaxed = ", with an inequality in place of each curved equality" if is_curved else ""
         if self._each(plain.is_convex, curved_only=True):
             binding = " and the constraints that bind are convex" if self.priced else ""
+            if self.priced and shape == "convex":
+                return f"the objective and the constraints that bind are convex{relaxed}"
             return f"the objective is {shape}{binding}{relaxed}"
         signed = self._shape([*flat, *(Relation(x, ">") for x in self._positive_variables)])
         if self._each(lambda u: self._is_disguised(u, signed, signed.is_convex), curved_only=True):
