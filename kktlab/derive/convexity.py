@@ -145,8 +145,10 @@ class Convexity:
         return found if scale > 0 else found.flipped() if scale else UNKNOWN
 
     def _relative_entropy(self, operands: list[Expr]) -> Curvature:
-        """u log(u/v) is convex if u is affine and v is concave and positive."""
-        for u, log in (operands, operands[::-1]) if len(operands) == 2 else ():
+        """u (c + log(u/v)) is convex if u is affine and v is concave and positive."""
+        for u, other in (operands, operands[::-1]) if len(operands) == 2 else ():
+            varying = [term for term in terms(other) if not self.variables.isdisjoint(term.symbols)]
+            log = varying[0] if len(varying) == 1 else other
             if isinstance(log, Call) and log.name == "log" and not u.shape and self.of(u) == AFFINE:
                 v = tidy(u / log.operands[0])
                 if self._sign(v) > 0 and CONCAVE in self.of(v):

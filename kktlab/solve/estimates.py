@@ -32,7 +32,7 @@ def _kkt_point(program: Program, deadline: Deadline) -> Point | None:
         brief = deadline.share(0.7).within(_SECONDS_FOR_EXACT_POINT)
         point = exact_point(program, estimate.x, estimate.binding, brief)
         if point is None or point.prices is None:
-            point = certified(program, estimate)
+            point = certified(program, estimate, deadline)
         if point is not None and point.prices is not None:
             return point
     return None
