@@ -33,6 +33,11 @@ def _many_cases(known: Solution, deadline: Deadline) -> Solution:
     return by_cases(known, deadline) if count_cases(known.program) > _FEW_CASES else known
 
 
+def _quick_paths(known: Solution, deadline: Deadline) -> Solution:
+    # A convex problem in which no KKT point was found is likely to have no optimum.
+    return along_a_path(known, deadline if known.program.is_convex else deadline.share(0.12))
+
+
 def _isolating(known: Solution, deadline: Deadline) -> Solution:
     from kktlab.solve.numeric.proof import isolating
 
@@ -98,16 +103,17 @@ PLAN: list[tuple[str, Strategy, float]] = [
     ("solving the cases", _few_cases, 0.25),
     ("lifting angles to a circle", on_the_circle(_follow_plan), 0.25),
     ("treating constants as letters", _with_constants, 0.2),
-    ("solving a convex problem", one_kkt_point, 0.3),
+    ("solving a convex problem", one_kkt_point, 0.4),
     ("smoothing the kinks", without_kinks, 0.6),
     ("testing feasibility", by_contradiction, 0.03),
     ("minimising the violation", by_least_violation, 0.3),
-    ("undoing a monotone function", inside_the_objective(_follow_plan), 0.25),
+    ("undoing a monotone function", inside_the_objective(_follow_plan), 0.1),
     ("closing the strict inequalities", at_an_open_edge(_follow_plan), 0.4),
-    ("following paths to infinity", along_a_path, 0.25),
-    ("searching numerically", best_by_search, 0.4),
+    ("following paths to infinity", _quick_paths, 0.6),
+    ("searching numerically", best_by_search, 0.3),
     ("bounding boxes", _isolating, 0.8),
-    ("solving the cases", _many_cases, 0.3),
+    ("following paths to infinity", along_a_path, 0.5),
+    ("solving the cases", _many_cases, 0.4),
     ("bracketing the infimum", by_decision, 0.3),
     ("bounding boxes", _branch_and_bound, 0.85),
     ("testing feasibility", by_contradiction, 1.0),
