@@ -146,6 +146,8 @@ class At:
             )
         elif isinstance(u, Call) and {expr.name, u.name} == {"exp", "log"}:
             return _settled(u.operands[0])
+        elif isinstance(u, Call) and (expr.name, u.name) == ("xlogx", "exp"):
+            return u.operands[0] * u
         return expr.rebuilt(tuple(map(as_expr, values)))
 
 

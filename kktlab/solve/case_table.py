@@ -66,12 +66,11 @@ def case_table(solution: Solution) -> tuple[Block, ...]:
 
 def _rows(solution: Solution) -> Iterator[_Row]:
     seen: list[Point] = []
-    ordinary = _ordinary(solution.program)
     for case in _distinct(solution):
-        at_edge = any(c.op == "=" and Relation(c.left, ">") in ordinary for c in case.conditions)
-        if not case.found and (solution.detail >= 2 or not at_edge):
+        if not case.found:
             yield _Row(case, None, "without a candidate" if case.is_whole else "undecided")
-        for item in case.found:
+        # A point may solve both the Lagrange equations and those for dependent gradients.
+        for item in {_place(solution.program, item): item for item in case.found}.values():
             outcome = "infeasible" if isinstance(item, Infeasible) else "kept"
             if isinstance(item, Point):
                 if item.prices is None and not item.irregularity:
@@ -81,6 +80,10 @@ def _rows(solution: Solution) -> Iterator[_Row]:
                 else:
                     seen.append(item)
             yield _Row(case, item, outcome)
+
+
+def _place(program: Program, item: Point | Infeasible | Continuum) -> tuple[Value, ...]:
+    return item.relations if isinstance(item, Continuum) else tuple(map(item.at, program.variables))
 
 
 def _distinct(solution: Solution) -> Iterator[Case]:
@@ -99,15 +102,11 @@ def _is_optimal(row: _Row, solution: Solution) -> bool:
     return isinstance(point, Point) and any(point.coincides_with(p) for p in solution.optimizers)
 
 
-def _ordinary(program: Program) -> set[Relation]:
-    """That a root's base is positive is the ordinary state of affairs, not a case."""
-    return {Relation(edge.gap, ">") for edge in program.edges}
-
-
 def _assumed(program: Program, case: Case) -> list[Relation]:
     relations = [program.constraints[k].relation for k in case.active]
     active = [Relation(r.left, "=", r.right) for r in relations]
-    ordinary = _ordinary(program)
+    # That a root's base is positive is the ordinary state of affairs, not a case.
+    ordinary = {Relation(edge.gap, ">") for edge in program.edges}
     sides = [plainly(c) for c in case.conditions if c not in ordinary]
     return [*active, *(c for c in sides if c not in active)]
 

@@ -119,7 +119,7 @@ def by_decision(known: Solution, deadline: Deadline) -> Solution:
     if below(low):
         falls = Relation(program.objective * EPSILON, "<", as_expr(-1))
         if however_small([*program.conditions, falls], deadline):
-            reason = say("{} feasible points pass any bound.", _BY_Z3)
+            reason = say("{} the objective passes any bound at some feasible point.", _BY_Z3)
             return without_optimum(known, -INFINITY, reason)
         return known
     high += abs(high)

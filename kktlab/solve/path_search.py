@@ -10,7 +10,7 @@ from flint import fmpq
 from kktlab.deadline import Deadline
 from kktlab.errors import LimitError
 from kktlab.model.calculus import derivative, tidy
-from kktlab.model.expr import HALF, ONE, ZERO, Expr, Symbol, add
+from kktlab.model.expr import HALF, ONE, PI, ZERO, Expr, Symbol, add
 from kktlab.model.lifting import Lifting, NotAlgebraic, degree
 from kktlab.model.statement import Constraint, Operator, Relation
 from kktlab.model.values import sign
@@ -99,7 +99,7 @@ def guesses(program: Program, deadline: Deadline) -> Iterator[list[Expr]]:
             order = order[
                 np.argsort(np.where(falls_on, -np.inf, f[2].round(2))[order], kind="stable")
             ]
-            for k in order[:2]:
+            for k in order[: 8 if program.has_angles else 2]:  # oscillating ones cannot be proved
                 chosen = {x: menus[x][i] for x, i in zip(free, choices[k], strict=True)}
                 with suppress(LimitError):
                     yield [solved[x].replace(chosen) for x in xs]
@@ -108,6 +108,7 @@ def guesses(program: Program, deadline: Deadline) -> Iterator[list[Expr]]:
 def _menu(program: Program, x: Symbol, t: Symbol) -> list[Expr]:
     simple = [c.gap for c in program.conditions if c.symbols == {x} and program.degree(c.gap) == 1]
     bounds = [tidy(-gap.replace({x: ZERO}) / derivative(gap, x)) for gap in simple]
+    bounds += [PI, PI / 2, -PI / 2] if program.has_angles else []
     moving = [side * u for u in (t, 1 / t, t**2, t**-2) for side in (1, -1)]
     near = [bound + side / t for bound in bounds for side in (1, -1)]
     return list(

@@ -91,6 +91,18 @@ def test_a_hessian_is_typeset_as_a_matrix(form, matrix):
     assert matrix in solve("max xy s.t. 3x + 2y = 24").render(form)
 
 
+def test_a_path_may_hold_an_angle_still():
+    assert str(solve("min e^x cos y").status) == "unbounded"
+
+
+def test_a_case_lists_a_point_once():
+    assert "as above" not in words(solve("min x^2 - y^2 s.t. x^2 + y^2 = 0"))
+
+
+def test_the_least_value_of_x_log_x_is_simplified():
+    assert words(solve("min x log x", detail=0)).startswith("Minimum −e⁻¹ ≈")
+
+
 def test_a_ray_has_whole_numbers():
     assert "/" not in words(solve("max 3x + 2y s.t. x - y <= 1, x, y >= 0", detail=0))
 
