@@ -222,6 +222,10 @@ def main() -> None:
         clock, threads = process_time, 1
     warnings.filterwarnings("ignore", "Liblinear", ConvergenceWarning)
     threadpool_limits(threads)
+    if "memory" in given.only:  # first, because a child's peak memory starts at its parent's
+        table("A large RBF fit", ["", "support vectors", "converged", "seconds", "peak MB"], [])
+        program = LARGE_FIT.format(threads=threads, clock=clock.__name__)
+        subprocess.run([sys.executable, "-c", program], check=True)
     sets = load(given.folder, given.rows)
     if "wine" in given.only:
         table("A small fit", ["", "ms", "SVC, ms", "× SVC", "Numba loaded"], wine())
@@ -242,10 +246,6 @@ def main() -> None:
         table("RBF prediction", ["", "ms", "× SVC"], predict(sets))
     if "tune" in given.only:
         table("Search", ["", "ms", "× GridSearchCV", "our best", "its best"], search(sets))
-    if "memory" in given.only:
-        table("A large RBF fit", ["", "support vectors", "converged", "seconds", "peak MB"], [])
-        program = LARGE_FIT.format(threads=threads, clock=clock.__name__)
-        subprocess.run([sys.executable, "-c", program], check=True)
 
 
 if __name__ == "__main__":
