@@ -85,7 +85,11 @@ def substituted(problem, values):
 def check_point(problem, point, values, value):
     program = point.program
     place = [at_values(u, values) for u in point.coordinates]
-    at = At(values | dict(zip(problem.variables, place, strict=True)))
+    exact = At(dict(zip(problem.variables, place, strict=True)))
+
+    def at(expr):  # with the parameters put in first, as subs() does, so that 0⁰ = 1
+        return exact(expr.replace({p: as_expr(value) for p, value in values.items()}))
+
     assert close(approximate(at(program.statement.objective)), value), (values, "not attained")
     for k, c in enumerate(program.constraints):
         slack = approximate(at(c.h))

@@ -25,6 +25,7 @@ PROBLEMS = [
     "given c; max c x + y s.t. x + y <= 4, x + 3y <= 6, x <= 3, x, y >= 0",
     "given a > 0, b > 0; min 1/x^2 + a x^2 s.t. x <= b",  # convex on each side of a pole
     "given a; min x s.t. a x > 1",
+    "given 0 <= a <= 1; min x^a + x s.t. x >= 0",  # 0⁰ = 1
     "given a; min x^2/a s.t. x >= sqrt(a)",
     "given C > 0; over w, b, u, v, z; min w^2/2 + C (u + v + z) "
     "s.t. -b >= 1 - u, w + b >= 1 - v, 3w + b >= 1 - z, u, v, z >= 0",

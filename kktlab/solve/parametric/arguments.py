@@ -9,7 +9,13 @@ from kktlab.model.calculus import tidy
 from kktlab.model.expr import INFINITY, Expr, Number, Pow, is_integer
 from kktlab.model.statement import SIGNS, Constraint, Relation
 from kktlab.solve.estimates import epigraph
-from kktlab.solve.parametric.candidates import Candidate, Cases, active_sets, stationarity
+from kktlab.solve.parametric.candidates import (
+    Candidate,
+    Cases,
+    active_sets,
+    feasible_set,
+    stationarity,
+)
 from kktlab.solve.parametric.equations import Values
 from kktlab.solve.parametric.escape import escapes
 from kktlab.solve.parametric.numbers import likely_active_sets, without_parameters
@@ -143,9 +149,9 @@ class Arguments:
         return all(region.is_zero(a(x) - b(x)) for x in self.program.variables)
 
     def _infeasible(self, region: Region) -> Iterator[Claim]:
-        if region.excludes(self.program.conditions):
+        if region.excludes(feasible_set(self.program)):
             typed = [c.relation for c in self.original.statement.constraints]
-            conflict = list(dict.fromkeys([*typed, *self.original.domain]))
+            conflict = list(dict.fromkeys([*typed, *feasible_set(self.original)]))
             for relation in conflict[::-1]:
                 fewer = [r for r in conflict if r is not relation]
                 if region.excludes([r.map(lambda u: u.replace(self.fixed)) for r in fewer]):
@@ -202,10 +208,10 @@ class Arguments:
     def _is_unbeaten(self, candidate: Candidate, height: Expr, region: Region) -> str | None:
         program = self.program
         elsewhere = tuple(Relation(x, "!=", candidate(x)) for x in program.variables)
-        if region.excludes([*program.conditions, elsewhere]):
+        if region.excludes([*feasible_set(program), elsewhere]):
             return "no other point is feasible"
         better = Relation(program.objective, "<", height)
-        if region.excludes([*program.conditions, better], _SECONDS_FOR_Z3):
+        if region.excludes([*feasible_set(program), better], _SECONDS_FOR_Z3):
             return f"{_BY_Z3} finds no better point"
         return None
 
@@ -234,7 +240,7 @@ def _with_values(program: Program, values: Values) -> Program:
         if isinstance(node, Pow) and node.exponent.symbols:
             base, n = (u.replace(values) for u in node.operands)
             if isinstance(n, Number) and is_integer(n):
-                bound = Relation(base, ">=" if n.value > 0 else ">")
+                bound = Relation(base, ">=" if n.value >= 0 else ">")
                 if all(c.relation != bound for c in constraints):
                     constraints.append(Constraint(bound))
     statement = replace(statement, constraints=tuple(constraints))

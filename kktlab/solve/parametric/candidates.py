@@ -36,13 +36,7 @@ class Candidate:
     def feasibility(self) -> list[Relation]:
         """That the point is defined, and satisfies every constraint."""
         exists = [defined(self(x)) for x in self.program.variables]
-        # `Region.where` has its own, plainer, condition for a power with a symbolic exponent.
-        awkward = {
-            own_domain(u)[-1]
-            for u in self.program.nodes
-            if has_symbolic_exponent(u) and own_domain(u)
-        }
-        typed = [c.map(self) for c in self.program.conditions if c not in awkward]
+        typed = [c.map(self) for c in feasible_set(self.program)]
         return [*exists, *typed, defined(self(self.program.objective))]
 
     @property
@@ -54,6 +48,16 @@ class Candidate:
             *(Relation(self(c.h), "=") for c in priced),
             *(Relation(self(slope), "=") for slope in stationarity(self.program, self.binding)),
         ]
+
+
+def feasible_set(program: Program) -> list[Relation]:
+    """Return what a feasible point satisfies, with just u ≥ 0 for a symbolic power of u.
+
+    That lets 0⁰ be 1, as it is once the exponent is a number. `guarded` rules out 0⁻¹.
+    """
+    powers = filter(has_symbolic_exponent, program.nodes)
+    stricter = {c for u in powers for c in own_domain(u) if c.is_strict}
+    return [c for c in program.conditions if c not in stricter]
 
 
 def stationarity(program: Program, binding: Iterable[int]) -> list[Expr]:

@@ -9,7 +9,7 @@ from kktlab.model.expr import INFINITY, ONE, ZERO, Expr, Symbol
 from kktlab.model.lifting import NotAlgebraic
 from kktlab.model.statement import Relation
 from kktlab.model.values import Undecided, Undefined
-from kktlab.solve.parametric.candidates import Cases, active_sets, stationarity
+from kktlab.solve.parametric.candidates import Cases, active_sets, feasible_set, stationarity
 from kktlab.solve.parametric.equations import Values
 from kktlab.solve.parametric.growth import STEADY, Growth
 from kktlab.solve.parametric.region import Region, defined, guarded, strictly
@@ -47,7 +47,7 @@ def _paths(cases: Cases, t: Symbol) -> Iterator[Values]:
     program = cases.program
     xs = program.variables
     drives = [(x, x - side * t) for side in (1, -1) for x in xs]
-    for c in program.conditions:
+    for c in feasible_set(program):
         if c.is_strict and (moved := [x for x in xs if x in c.symbols]):
             sides = {"<": [-1], ">": [1], "!=": [1, -1]}[c.op]
             drives += [(moved[0], c.gap - side / t) for side in sides]
@@ -75,7 +75,7 @@ def _followed(
     if trend > 0 and -1 not in region.signs(c):
         return None
     wanted: list[Relation] = []
-    typed = [r.map(lambda side: side.replace(along)) for r in program.conditions]
+    typed = [r.map(lambda side: side.replace(along)) for r in feasible_set(program)]
     for relation in guarded([*map(defined, coordinates), *typed], growth.region):
         gap = growth.region.simplify(relation.gap)
         if growth.t in gap.symbols:
@@ -90,6 +90,6 @@ def _followed(
     if trend > 0:
         return Escape(part, growth.t, coordinates, -INFINITY)
     limit = ZERO if trend else part.simplify(c)
-    if part.excludes([*program.conditions, Relation(program.objective, "<=", limit)]):
+    if part.excludes([*feasible_set(program), Relation(program.objective, "<=", limit)]):
         return Escape(part, growth.t, coordinates, limit)
     return None

@@ -14,7 +14,7 @@ from kktlab.model.expr import ZERO, Expr
 from kktlab.model.intervals import Interval, implied_box
 from kktlab.model.statement import Relation
 from kktlab.solve.parametric.arguments import Claim
-from kktlab.solve.parametric.candidates import Candidate
+from kktlab.solve.parametric.candidates import Candidate, feasible_set
 from kktlab.solve.parametric.conditions import Conditions, combined
 from kktlab.solve.parametric.pinning import pinned
 from kktlab.solve.parametric.readable import Writer
@@ -185,7 +185,7 @@ class Merger:
         (point,), program = claim.optimizers, self.program
         as_good = Relation(program.objective, "<=", region.simplify(point(program.objective)))
         elsewhere = tuple(Relation(x, "!=", point(x)) for x in program.variables)
-        return region.excludes([*program.conditions, as_good, elsewhere], 0.2)
+        return region.excludes([*feasible_set(program), as_good, elsewhere], 0.2)
 
 
 def _in_order(regimes: list[Regime]) -> list[Regime]:

@@ -29,7 +29,7 @@ from kktlab.model.expr import (
 from kktlab.model.functions import FUNCTIONS
 from kktlab.model.statement import Relation
 from kktlab.model.values import Undecided, Undefined, Value
-from kktlab.solve.parametric.candidates import Candidate
+from kktlab.solve.parametric.candidates import Candidate, feasible_set
 from kktlab.solve.parametric.normal_form import Product
 from kktlab.solve.parametric.region import OPERATORS, Region, defined
 from kktlab.solve.parametric.shape import Shape, hessian, is_semidefinite
@@ -51,7 +51,7 @@ class Sufficiency:
     def reason(self) -> str | None:
         """Return a clause that says why the point is global, if one of the arguments applies."""
         shape = "convex" if self.program.direction > 0 else "concave"
-        flat = [c for c in self.program.conditions if self.program.degree(c.gap) <= 1]
+        flat = [c for c in feasible_set(self.program) if self.program.degree(c.gap) <= 1]
         flat = [c for c in flat if c.op != "!="]  # so that the rest make a convex set
         plain = self._shape(flat)
         is_curved = any(c.is_equality and self.program.degree(c.h) > 1 for c, _ in self.priced)
@@ -175,7 +175,7 @@ class Sufficiency:
         *_, inner = self._layers(self.program.objective, self._shape([]))
         signs = self.region.signs(self.candidate(inner))
         level = [Relation(_LEVEL, OPERATORS[signs])] if signs in OPERATORS else []
-        return [*self.program.conditions, Relation(inner, "<=", _LEVEL), *level]
+        return [*feasible_set(self.program), Relation(inner, "<=", _LEVEL), *level]
 
     def _is_positive(self, expr: Expr) -> bool:
         if expr not in self._positive:
