@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import lru_cache
 from math import isfinite
 from typing import Any
 
@@ -115,6 +116,7 @@ def bracketed(entries: Sequence[Math]) -> Math:
     )
 
 
+@lru_cache(maxsize=256)
 def plainly(relation: Relation) -> Relation:
     """Return x − 1 > 0 as x > 1, and −x ≥ 0 as x ≤ 0."""
     gap = tidy(relation.gap) if degree(relation.gap, relation.symbols) == 1 else relation.gap

@@ -51,7 +51,7 @@ class Point(Mapping[str, "sympy.Expr"]):
     prices: tuple[Value, ...] | None = None  # one per constraint, if this is a KKT point
     irregularity: Irregularity | None = None
 
-    @property
+    @cached_property
     def coordinates(self) -> tuple[Value, ...]:
         return tuple(map(self.at, self.program.variables))
 
@@ -69,15 +69,19 @@ class Point(Mapping[str, "sympy.Expr"]):
         values = [v for v in (*self.coordinates, *(self.prices or ())) if isinstance(v, Expr)]
         return [node for value in values for node in value.walk() if isinstance(node, Approximate)]
 
+    @cached_property
+    def _is_plain(self) -> bool:
+        """Whether `==` settles if a coordinate equals another such."""
+        numbers = self.coordinates
+        return all(
+            isinstance(c, fmpq) or (isinstance(c, Algebraic) and c.is_small) for c in numbers
+        )
+
     def coincides_with(self, other: "Point") -> bool:
         """Exact points must be equal; an estimate need only be very near."""
+        if self._is_plain and other._is_plain:
+            return self.coordinates == other.coordinates
         pairs = list(zip(self.coordinates, other.coordinates, strict=True))
-        if all(
-            isinstance(c, fmpq) or (isinstance(c, Algebraic) and c.is_small)
-            for pair in pairs
-            for c in pair
-        ):
-            return all(a == b for a, b in pairs)
         if self.is_exact and other.is_exact:
             return all(ball(a, 256).overlaps(ball(b, 256)) for a, b in pairs)
         tolerance = 1e-12 if self.is_certain and other.is_certain else 1e-6
