@@ -69,9 +69,9 @@ class Typed:
         return Typed(-self.value, self.slack, digits)
 
     def math(self) -> Math:
-        return (
-            Math(self.digits.replace("-", "−"), self.digits) if self.digits else shown(self.value)
-        )
+        if not self.digits:
+            return shown(self.value)
+        return Math(self.digits.replace("-", "−"), self.digits.replace("…", r"\ldots"))
 
 
 def _is_estimate(node: Expr) -> bool:
@@ -117,6 +117,7 @@ class Answer:
     points: tuple[Stated, ...] = ()
     claim: frozenset[Status] = frozenset()  # the statuses under which the claim would be true
     bound: Typed | None = None  # the infimum or supremum that comes with the claim
+    is_reversed: bool = False  # the claim is about the maximum of a minimisation, or the reverse
     # The further points that (±1, ±1) stands for if its signs are chosen independently.
     implied: tuple[Stated, ...] = ()
     renamed: Mapping[str, Symbol] = field(default_factory=dict)  # the student's multipliers

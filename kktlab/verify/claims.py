@@ -12,13 +12,16 @@ from kktlab.verify.verdict import Code, Finding
 
 _DENIALS = {
     Status.INFEASIBLE: "The problem is not infeasible: some point satisfies every constraint.",
-    Status.UNBOUNDED: "The objective is not unbounded on the feasible set.",
+    Status.UNBOUNDED: "The objective does not improve without limit on the feasible set.",
     Status.NOT_ATTAINED: "It is not the case that the best value is approached but never reached.",
 }
 
 
 def check_claim(answer: Answer, solution: Solution) -> Iterator[Finding]:
-    if solution.status in answer.claim:
+    if answer.is_reversed:
+        words = f"That is the wrong direction: the problem asks for the {solution.program.goal}."
+        yield Finding(Code.WRONG_SENSE, words, truth(solution))
+    elif solution.status in answer.claim:
         yield from _on_bound(answer, solution)
     elif not answer.claim & _possible(solution):
         words = f"The problem does have a {solution.program.goal}."

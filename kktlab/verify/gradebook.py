@@ -4,10 +4,11 @@ import html
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from kktlab.errors import DataError, KKTLabError, ParseError
 from kktlab.tables import Table
-from kktlab.verify.naming import MULTIPLIER_LETTERS, Names, key
+from kktlab.verify.naming import USUAL_LETTERS, Names, key
 from kktlab.verify.notation import VALUE, excerpt, nested, plain, split
 from kktlab.verify.reading import is_claim, read_answer
 
@@ -22,6 +23,7 @@ _AROUND_A_NAME = re.compile(
 )
 _DATE = re.compile(r"\d{1,4}([-/])\d{1,2}\1\d{2,4}(?: [\d:]+)?")
 _SUMMARY = re.compile(r"(?:totals?|(?:overall )?average|mean|points possible):?", re.IGNORECASE)
+_GROUPED = re.compile(r"[-−]?[1-9]\d{0,2}(?:\.\d{3}){1,9}(?:,\d{1,20})?")  # 1.200 or 1.234,5
 _ROWS_TO_SEARCH = 12
 
 
@@ -62,8 +64,21 @@ class Gradebook:
         )
         return "\n".join(map("; ".join, points))
 
+    @cached_property
+    def _has_decimal_points(self) -> bool:
+        """Say whether some answer has a point that cannot be one between thousands."""
+        cells = (row[k].strip() for row in self.rows for k in self.columns)
+        return any(re.search(r"\.\d", cell) and not _GROUPED.fullmatch(cell) for cell in cells)
+
     def _values(self, name: str, cell: str, names: Names) -> list[str]:
         """Return the values in a cell: one for each point."""
+        if self.separator == ";" and _GROUPED.fullmatch(cell) and not self._has_decimal_points:
+            raise ParseError(
+                f"'{cell}' has two readings in a table with semicolons. Write thousands without a "
+                "point, and a decimal with a comma."
+            )
+        if re.fullmatch(r"[-−]?\d{1,3}(?:,\d{3})+\.\d+", cell):
+            return [cell]  # for the reader to refuse
         if found := re.fullmatch(r"([-−±]?\d+),(\d+)", cell):
             # A table with semicolons has decimal commas. Otherwise the reader weighs it up.
             return [f"{found[1]}.{found[2]}" if self.separator == ";" else cell]
@@ -78,7 +93,9 @@ class Gradebook:
 def _without_markup(cell: str) -> str:
     """Return the text of an answer that a course's website saved as HTML."""
     cell = re.sub(r"</p>|<br ?/?>", "\n", cell)
-    return html.unescape(re.sub(r"</?(?:p|div|span|strong|em)(?: \w+=[^<>]*)?>", "", cell)).strip()
+    return html.unescape(
+        re.sub(r"</?(?:[pbiu]|div|span|strong|em)(?: \w+=[^<>]*)?>", "", cell)
+    ).strip()
 
 
 def gradebook(table: Table, names: Names, column: str | None = None) -> Gradebook:
@@ -136,7 +153,7 @@ def _name_in(heading: str, names: Names) -> str | None:
         is_named = any(
             n in names.own or n in names.multipliers for n in (spelling, f"{spelling}_1")
         )
-        if is_named or spelling.split("_")[0] in MULTIPLIER_LETTERS[:4]:
+        if is_named or spelling.split("_")[0] in USUAL_LETTERS:
             return spelling
     if name.upper() in names.own:
         return name.upper()

@@ -1,5 +1,6 @@
 """What each name in an answer refers to. Books differ in what they call their multipliers."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,20 +17,12 @@ from kktlab.verify.notation import VALUE, excerpt
 # A variable; a multiplier, by its place among the constraints; or None for the objective's value.
 Target: TypeAlias = Symbol | int | None
 
-MULTIPLIER_LETTERS = (
-    "lambda",
-    "mu",
-    "nu",
-    "alpha",
-    "beta",
-    "gamma",
-    "eta",
-    "l",
-    "u",
-    "lam",
-    "lamda",
+USUAL_LETTERS = ("lambda", "mu", "nu", "alpha")  # for multipliers
+_MULTIPLIER_LETTERS = (*USUAL_LETTERS, "beta", "gamma", "eta", "l", "u", "lam", "lamda")
+_VALUE_NAME = re.compile(
+    rf"{VALUE}|[fzvpuj](?:_?(?:min|max|opt))?|obj|val|cost|profit|utility|area|volume",
+    re.IGNORECASE,
 )
-_VALUE_NAMES = (VALUE, "f", "z", "v", "p", "u", "j", "obj", "val", "cost", "profit", "utility")
 
 
 def key(name: str) -> str:
@@ -58,7 +51,7 @@ class Names:
         return _places(self.program.lagrangian)
 
     @cached_property
-    def _parameters(self) -> set[str]:
+    def parameters(self) -> set[str]:
         return {key(p.name) for p in self.program.statement.parameters}
 
     @cached_property
@@ -73,7 +66,7 @@ class Names:
         """Yield ways to name the multipliers: the problem's own, other books', then by number."""
         yield self.multipliers
         stem = split(names[0])[0]
-        if stem in MULTIPLIER_LETTERS:
+        if stem in _MULTIPLIER_LETTERS:
             yield from self._by_convention
             everything = range(len(self.program.constraints))
             without_bounds = self._by_convention[list(CONVENTIONS).index("kuhn-tucker")].values()
@@ -100,10 +93,15 @@ class Names:
         for name in names:
             if known := self._known(name):
                 found[name] = self.own[known]
-            elif name.lower() in _VALUE_NAMES and name != "u" and name not in self._parameters:
+            elif _VALUE_NAME.fullmatch(name) and name not in self.parameters:
                 found[name] = None
             else:
                 others.append(name)
+        if found.get("u", 0) is None and "u" not in self.own and not others and self.multipliers:
+            raise ParseError(
+                "'u' has two readings: some books call a multiplier u, and some the utility. "
+                f"Write {next(iter(self.multipliers))} or value."
+            )
         if not others:
             return found
         spelt = [name if name in self.multipliers else name.lower() for name in others]

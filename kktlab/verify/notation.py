@@ -19,14 +19,17 @@ _GOAL = r"(?:min|max)(?:imum|imal)?|infimum|supremum|inf|sup|optimal|optimum|obj
 _FILLER = (
     r"the|an(?= [a-z]{2})|it|its|there|global|unique|only|optimal|optimum|solutions?|answer|points?"
     r"|(?:minimi|maximi|optimi)[sz]ers?|attained|occurs|multipliers?|approx(?:imately)?|about|so"
+    r"|I (?:got|get|found)|we (?:get|have|find)|therefore|hence|thus"
     r"|(?:min|max)im(?:um|a)|(?<![-=+*/(\\])(?<![-=+*/] )(?:min|max)"
 )
 _SPELLINGS = [
     (r"\\begin\{[pb]matrix\}", "("),
     (r"\\end\{[pb]matrix\}", ")"),
     (r"\\(?:text|mathrm)\{([A-Za-z ,.:]*)\}", r" \1 "),
-    (r"\\\\|\\q?quad\b|&", ","),
-    (r"\\(?:left|right)\b|\\[ ,;:!()\[\]]|[$\"'`]", " "),
+    (r"\\\\|\\q?quad\b|&|∴|⇒|=>|\\(?:therefore|implies|Rightarrow)\b", ","),
+    (r"\\boxed\b|\((?:to )?\d+ ?(?:d\.? ?p|s\.? ?f)\.?\)", " "),
+    (r"\bsqrt(?=\d)", "sqrt "),
+    (r"\\(?:left|right)\b|\\[ ,;:!()\[\]]|[$\"`]|(?<![^\W\d])'|'(?!\()", " "),
     (r"\\pm(?![a-z])|\+/-|\+-", "±"),
     (r"\\mp(?![a-z])|-/\+", "∓"),
     (r"\\approx(?![a-z])|~=|=~|==|:=|[≈≃≅~]", "="),
@@ -35,7 +38,7 @@ _SPELLINGS = [
     # The star of x*, and the transpose of a tuple.
     (r"(?:\^\{? ?(?:\*|\\ast|\\star) ?\}?|[*∗⋆★])(?=(?:_\{?\w{1,9}\}?|[₀-₉]+)? ?[=,)])", ""),
     (r"(?<=[)\]])(?:ᵀ|\^\{?(?:T|\\top)\b\}?)", ""),
-    (r"\.(?= ?(?:$|\n| [A-Z]))", ";"),
+    (r"(?<!\.)\.(?= ?(?:$|\n| [A-Z]))", ";"),
     (r"(?:∈|\\in\b|\bin\b) ?\\?\{(.{0,999}?)\\?\} ?(?=$|[,;\n])", r"= \1"),
     (r"\\([{}])", r"\1"),
 ]

@@ -15,25 +15,13 @@ from kktlab.model.values import At, Undecided, Undefined, ball
 from kktlab.verify.answer import Typed
 from kktlab.verify.notation import excerpt
 
-_NUMERAL = r"((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,4})?)(?:\.{1,3}|…)?"
+_NUMERAL = r"((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,4})?)(\.{1,3}|…)?"
 _LITERAL = re.compile(rf"([-+ ({{]*){_NUMERAL}( ?%)?[ )}}]*", re.ASCII)
 _TIMES_TEN = re.compile(
     r"(?<=\d) ?(?:[×x*·]|\\times|\\cdot) ?10"
     r"(?:(?:\^|\*\*)(?:[({]([-+]?\d+)[)}]|([-+]?\d+))|(⁻?[⁰¹²³⁴-⁹]+))"
 )
-_SIMPLE = [
-    (1, 1),
-    (2, 1),
-    (3, 1),
-    (4, 1),
-    (1, 2),
-    (5, 1),
-    (1, 3),
-    (-1, 1),
-    (-2, 1),
-    (0, 1),
-    (20, 1),
-]
+_SIMPLE = (1, 2, 3, 4, "1/2", 5, "1/3", -1, -2, 0, 20)
 _LONGEST_FORMULA = 1000
 _LARGEST_EXPONENT = 300
 # The 16th and 17th digits that a computer prints are seldom right.
@@ -42,7 +30,7 @@ _FLOAT_NOISE = fmpq(1, 10**15)
 
 def simple_number(random: Random, boldness: int) -> fmpq:
     """Draw a number for a counterexample: 1, 2 or 3, or with more boldness a less simple one."""
-    return fmpq(*random.choice(_SIMPLE[: 3 + boldness]))
+    return fmpq(random.choice(_SIMPLE[: 3 + boldness]))
 
 
 def read_number(text: str, statement: Statement) -> Typed:
@@ -52,10 +40,10 @@ def read_number(text: str, statement: Statement) -> Typed:
             f"A number in the answer is over {_LONGEST_FORMULA:,} characters long. Shorten it."
         )
     plain = _TIMES_TEN.sub(lambda m: "e" + normalize("NFKC", m[m.lastindex or 0]), text)
-    if (found := _LITERAL.fullmatch(plain.replace("−", "-"))) and text.count("(") == text.count(
-        ")"
-    ):
-        return _literal(found[1].count("-") % 2 * "-" + found[2], is_percentage=bool(found[3]))
+    found = _LITERAL.fullmatch(plain.replace("−", "-"))
+    if found and text.count("(") == text.count(")"):
+        typed = _literal(found[1].count("-") % 2 * "-" + found[2], is_percentage=bool(found[4]))
+        return _cut_short(typed) if found[3] not in (None, ".") else typed
     if fraction := re.fullmatch(r"(-?\d{1,99})/(0*[1-9]\d{0,98})", text, re.ASCII):
         return Typed(fmpq(int(fraction[1]), int(fraction[2])))
     return exact_number(read_expression(text, statement.parameters), statement)
@@ -70,6 +58,12 @@ def _literal(digits: str, is_percentage: bool) -> Typed:
     if is_percentage:
         value, slack, digits = value / 100, slack / 100, f"{number.scaleb(-2):f}"
     return Typed(value, slack and max(slack, abs(value) * _FLOAT_NOISE), digits if slack else "")
+
+
+def _cut_short(typed: Typed) -> Typed:
+    """Dots, as in 0.666…, say that the digits may have been cut off and not rounded."""
+    outwards = typed.slack / 2 * (-1 if typed.digits.startswith("-") else 1)
+    return Typed(typed.value + outwards, typed.slack * 3 / 2, typed.digits and f"{typed.digits}…")
 
 
 def exact_number(expr: Expr, statement: Statement) -> Typed:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 from kktlab.deadline import Deadline
 from kktlab.derive.lagrangian import Lagrangian
@@ -13,13 +12,13 @@ from kktlab.model.statement import Constraint, Relation
 from kktlab.model.values import At, Undecided, Undefined, Value, approximate
 from kktlab.solve.cases import by_cases
 from kktlab.solve.exactify import exact_point
-from kktlab.solve.examine import examine
+from kktlab.solve.examine import examine, multipliers
 from kktlab.solve.phrases import EQUALS, joined
 from kktlab.solve.point import Point
 from kktlab.solve.program import Program
 from kktlab.solve.solution import Solution, Status
 from kktlab.verify.answer import NO_SOLUTION, Stated
-from kktlab.verify.conditions import comes_to, improving_direction, infeasibility
+from kktlab.verify.conditions import comes_to, improving_direction, infeasibility, not_stationary
 from kktlab.verify.judging import judged
 from kktlab.verify.rounding import FAILURES, RoundingBox
 from kktlab.verify.standing import rival, truth
@@ -32,10 +31,6 @@ class Reference:
 
     solution: Solution
     _surfaces: dict[tuple[int, ...], tuple[Point, ...]] = field(default_factory=dict)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        # The cases hold FLINT's polynomials, which cannot be sent to another process.
-        return Reference, (replace(self.solution, cases=()),)
 
     def stationary_on(self, active: tuple[int, ...], deadline: Deadline) -> tuple[Point, ...]:
         """Return points where f is stationary with these constraints held as equalities."""
@@ -202,6 +197,8 @@ class PointCheck:
             prices = {k: t for k, t in self.stated.prices.items() if k not in box.may_be_active}
             bare = replace(self.stated, prices=prices, value=None)
             checked = judged(examine(program, self.at), bare, self.solution, self.deadline)
+            if not slips and checked.point and checked.point.binding != box.may_be_active:
+                checked = self._along_boundary(checked)
             return replace(checked, stated=self.stated, findings=(*slips, *checked.findings))
         if box.broken or (not slips and box.is_infeasible()):
             with suppress(Undefined):
@@ -210,6 +207,18 @@ class PointCheck:
                 infeasibility(program, broken, self.at, True), *slips, violated=broken
             )
         return self._found(*slips) if slips else self._off_target()
+
+    def _along_boundary(self, checked: CheckedPoint) -> CheckedPoint:
+        """Decimals that round a point of the boundary are shown a way along it, not across it."""
+        first, *others = checked.findings
+        if first.code is Code.NOT_STATIONARY:
+            with suppress(*FAILURES):
+                rough = Point(self.program, self.at, self.box.may_be_active)
+                if multipliers(self.program, self.at, rough.binding, signed=False) is None:
+                    way = improving_direction(rough)
+                    findings = not_stationary(rough, way), *others
+                    return replace(checked, findings=findings, direction=way)
+        return checked
 
     def _slips(self) -> Iterator[Finding]:
         """Yield a finding if an optimiser is within one unit of the last place."""

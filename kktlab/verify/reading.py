@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from itertools import count, product
+from itertools import count, groupby, product
 from typing import Any, TypeAlias
 
 from kktlab.errors import KKTLabError, LimitError, ParseError
@@ -32,8 +32,13 @@ _CLAIMS = {
     r"no (?:global |finite |optimal )?(?:solution|minimum|maximum|optimum|min|max|"
     r"(?:minimi|maximi|optimi)[sz]er)s?|does(?: not|n.t) exist|dne|none": NO_SOLUTION,
 }
+# Words that belong only to a claim about the minimum, or only to one about the maximum.
+_SIDES = {
+    "min": r"\b(?:below|min(?:imum|imi[sz]er)?s?|inf(?:imum)?)\b",
+    "max": r"\b(?:above|max(?:imum|imi[sz]er)?s?|sup(?:remum)?)\b",
+}
 _AROUND_CLAIMS = (
-    r"\b(?:the|this|problem|it|there|is|has|but|and|so|as|since|because|which|exists?|objective"
+    r"\b(?:the|this|problem|it['’]s|it|there|is|has|but|and|so|as|since|because|which|exists?|objective"
     r"|function|minimum|maximum|solution|answer)\b|[,;:!()]|\.(?!\d)"
 )
 
@@ -74,6 +79,7 @@ def is_claim(text: str) -> bool:
 
 def _claim(text: str, names: Names) -> Answer:
     """Return the claim that there is no solution."""
+    sides = {sense for sense, words in _SIDES.items() if re.search(words, text, re.IGNORECASE)}
     claim, rest = NO_SOLUTION, text
     for pattern, statuses in _CLAIMS.items():
         rest, found = re.subn(rf"\b(?:{pattern})\b", " ", rest, flags=re.IGNORECASE)
@@ -92,9 +98,11 @@ def _claim(text: str, names: Names) -> Answer:
             claim & {Status.NOT_ATTAINED},
             read_number(said[0][1], names.program.statement),
         )
-    if not claim:
+    if not claim or len(sides) > 1:
         raise unclear
-    return Answer(claim=claim, bound=bound)
+    return Answer(
+        claim=claim, bound=bound, is_reversed=bool(sides - {names.program.statement.sense})
+    )
 
 
 def _points_in_text(text: str, names: Names) -> list[Written]:
@@ -107,7 +115,7 @@ def _points_in_text(text: str, names: Names) -> list[Written]:
     ):
         listed = [[f"({', '.join(sides[0] for sides in listed)})"]]
     points: list[Written] = [{}]
-    for said in _assignments(listed, names):
+    for said in _point_by_point(list(_assignments(listed, names))):
         if said.keys() & points[-1].keys():  # a name that comes again starts another point
             points.append({})
         points[-1] |= said
@@ -117,6 +125,17 @@ def _points_in_text(text: str, names: Names) -> list[Written]:
     uses = Counter(name for point in points for name in point)
     shared = {n: v for p in points for n, v in p.items() if uses[n] == 1 and names.is_variable(n)}
     return [shared | point for point in points]
+
+
+def _point_by_point(said: list[Written]) -> list[Written]:
+    """Read "x = 1 or -1, y = 2 or -2" as "x = 1, y = 2; x = -1, y = -2"."""
+    runs = [list(run) for _, run in groupby(said, key=frozenset)]
+    lists = [run for run in runs if len(run) > 1]
+    if len(lists) < 2 or len(runs) > len(set(map(frozenset, said))):
+        return said
+    if len(set(map(len, lists))) > 1:
+        raise ParseError("The names have different numbers of values. Write out each point.")
+    return [run[k % len(run)] for k in range(len(lists[0])) for run in runs]
 
 
 def _with_vectors_joined(listed: Iterable[list[str]], names: Names) -> list[list[str]]:
@@ -142,7 +161,7 @@ def _without_decimal_commas(text: str, variables: int) -> str:
             )
         return f"{found[1]}{whole}.{part}"
 
-    return re.sub(r"(= ?[-±]?)(\d+),(\d+)(?![\d.])", as_point, text)
+    return re.sub(r"(= *[-±]?)(\d+),(\d+(?![\d.])|\d{3}(?=\.))", as_point, text)
 
 
 def _assignments(listed: Iterable[list[str]], names: Names) -> Iterator[Written]:
@@ -152,7 +171,8 @@ def _assignments(listed: Iterable[list[str]], names: Names) -> Iterator[Written]
     for sides in listed:
         if len(sides) > 1 and (call := re.fullmatch(r"([^\W\d]\w*) ?(\(.*\))", sides[0])):
             sides = [call[1], *sides[1:]]  # f(1, 1) = 2
-            if not _is_name(arguments := nested(call[2]), names):
+            is_demand = set(map(key, call[2][1:-1].split(","))) <= names.parameters  # x(p, m)
+            if not is_demand and not _is_name(arguments := nested(call[2]), names):
                 yield _spread(everything, arguments, names)
         parts = list(map(nested, sides))
         # In x = y = 1 there are two names; in x = 1/√2 = 0.71 there are two ways to put a number.
@@ -172,8 +192,8 @@ def _assignments(listed: Iterable[list[str]], names: Names) -> Iterator[Written]
 def _is_name(part: Nested, names: Names) -> bool:
     if isinstance(part, list):
         return all(_is_name(entry, names) for entry in part)
-    name, parameters = key(part.strip("()")), names.program.statement.parameters
-    if name in ("e", "pi", "π", *(key(p.name) for p in parameters)) and name not in names.own:
+    name, parameters = key(part.strip("()")), names.parameters
+    if name in ("e", "pi", "π", *parameters) and name not in names.own:
         return False
     return bool(re.fullmatch(r"[A-Za-z]+(?:_\d+)*", name)) and (
         not parameters or name in names.own or name.split("_")[0] in ("lambda", "mu", "nu")

@@ -94,7 +94,7 @@ def _parts(whole: Region, cases: Sequence[Case], regimes: Sequence[Regime]) -> I
 def _readings(program: Program, part: _Part) -> Iterator[tuple[list[Relation], list[Finding]]]:
     """Yield relations on the parameters that would make the answer right, with what to remark."""
     answer, regime = part.answer, part.regime
-    if regime.status in answer.claim:
+    if regime.status in answer.claim and not answer.is_reversed:
         yield answer.bound.bounds(regime.optimum or ZERO) if answer.bound else [], []
     if regime.status is not Status.OPTIMAL or answer.claim:
         return

@@ -119,11 +119,13 @@ def _conditions(program: Program, checked: CheckedPoint) -> Iterator[Block]:
         groups = {name: groups[name] for name in ("domain", "primal feasibility")}
     if point and point.irregularity in (Irregularity.KINK, Irregularity.EDGE):
         del groups["stationarity"]
+    is_kkt = checked.prices is not None
+    in_decimals = bool(loose) or (stated.is_rounded and not is_kkt and place == checked.coordinates)
     rows = [
-        row
+        (name, relation, numbers, "holds" if is_kkt else _outcome(relation, at, loose and box))
         for name, group in groups.items()
         for relation in group
-        if (row := _row(name, relation, at, box if loose else {}, checked.prices is not None))
+        if (numbers := _numbers(relation, at, in_decimals))
     ]
     if len(rows) > _MOST_ROWS:
         holding = sum(row[-1] == "holds" for row in rows)
@@ -141,14 +143,12 @@ def _conditions(program: Program, checked: CheckedPoint) -> Iterator[Block]:
     yield from _recovered(program, checked, prices)
 
 
-def _row(name: str, relation: Relation, at: At, box: Box, is_proved: bool) -> tuple[Inline, ...]:
+def _numbers(relation: Relation, at: At, in_decimals: bool) -> Inline | None:
     try:
-        sides = [_put_in(side, at, bool(box)) for side in (relation.left, relation.right)]
+        sides = [_put_in(side, at, in_decimals) for side in (relation.left, relation.right)]
     except (Undefined, Undecided):
-        return ()
-    outcome = "holds" if is_proved else _outcome(relation, at, box)
-    numbers = sides[0] if isinstance(relation.right, Number) else say("{} against {}", *sides)
-    return name, relation, numbers, outcome
+        return None
+    return sides[0] if isinstance(relation.right, Number) else say("{} against {}", *sides)
 
 
 def _outcome(relation: Relation, at: At, box: Box) -> str:

@@ -178,3 +178,22 @@ def test_whole_vectors(answer, correct):
     assert problem.verify(answer).correct is correct
     with pytest.raises(kl.ParseError, match="3 numbers"):
         problem.verify("lambda = (1/2, 1/2, 1)")
+
+
+def test_a_rounded_point_of_the_boundary_is_shown_a_way_along_it():
+    verdict = kl.parse("max xy s.t. 2x + y <= 100, x, y >= 0").verify("x = 33.3, y = 33.3")
+    assert verdict.direction == (-1, 2)
+    assert "along 2x + y = 100" in verdict.feedback
+    assert "66.6 + 33.3" in str(verdict)
+
+
+def test_an_objective_with_a_minimum_is_not_said_to_be_bounded():
+    verdict = kl.parse("min x^2").verify("unbounded")
+    assert verdict.correct is False
+    assert "not unbounded" not in verdict.feedback
+
+
+@pytest.mark.parametrize("text", ["min x s.t. x <= 1", "given a; min x s.t. x <= a"])
+def test_a_claim_must_be_about_the_direction_that_is_asked_for(text):
+    answers = ["unbounded below", "no minimum", "unbounded above", "no maximum"]
+    assert [kl.parse(text).verify(a).correct for a in answers] == [True, True, False, False]

@@ -30,7 +30,7 @@ def outcomes(marks):
         "id,answer\n007,x = 0.45, y = 0.89\n008,(0, 1)\n009,\n",
         "Quiz 3 answers for group B\n\nID;Response 1;Right answer 1\n"
         "007;(0.45, 0.89);-\n008;(0, 1);-\n009;-;-\n",
-        'id,answer\n007,<p>x&nbsp;= ０.４５</p><p>y = 0.89</p>\n008,"(0, 1)"\n009,<p></p>\n',
+        'id,answer\n007,<p>x&nbsp;= ０.４５</p><p><b>y = 0.89</b></p>\n008,"(0, 1)"\n009,<p></p>\n',
         "id,x,y,lambda\n007,0.45,0.89,1.12\n008,0,1,\n009,,,\n",
         "id;Y*;X*\n007;0,894;0,447\n008;1;0\n009;;\n",
         "id,Q1: x,Q1: y\n007,1/√5,=2/sqrt(5)\n008,0,1\n009,,\n",
@@ -56,6 +56,22 @@ def test_layouts_of_a_gradebook(tmp_path, text):
 def test_a_gradebook_with_two_readings_or_none_is_refused(tmp_path, text, cause):
     with pytest.raises(kl.DataError, match=cause):
         graded(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("text", "outcome"),
+    [
+        ('x,value\n1,"1,200"\n', "unreadable"),
+        ('x,value\n1,"1,200.0"\n', "unreadable"),
+        ("x;value\n1;1.200\n", "unreadable"),
+        ("x;value\n1;1.200,0\n", "unreadable"),
+        ("x;value\n1.0;1.200\n", "incorrect"),
+        ("x;value\n1,0;1200,0\n", "correct"),
+    ],
+)
+def test_a_mark_between_thousands_is_not_guessed_at(tmp_path, text, outcome):
+    (path := tmp_path / "a.csv").write_text(text)
+    assert outcomes(kl.parse("max 1200x s.t. x <= 1").grade(path)) == [outcome]
 
 
 def test_a_row_of_totals_is_kept_but_not_marked(tmp_path):

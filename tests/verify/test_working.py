@@ -99,3 +99,20 @@ def test_the_counterexample_is_one():
 
 def test_a_rescaled_dual_is_not_called_wrong():
     assert kl.parse(NORM).verify("max 2 b^T v - v^T A A^T v", step="dual").correct is None
+
+
+def test_a_constraint_may_be_rearranged_among_the_stationarity_conditions():
+    problem = kl.parse("min x + y s.t. xy = 1")
+    assert problem.verify("1 + λy = 0, 1 + λx = 0, y = 1/x", step="stationarity").correct
+
+
+def test_an_inequality_is_not_an_equation_of_stationarity():
+    problem = kl.parse("min x^2 s.t. x >= 1")
+    verdict = problem.verify("dL/dx = 2x - λ = 0, dL/dλ = 1 - x = 0", step="stationarity")
+    assert verdict.correct is False
+    assert "x ≥ 1 is an inequality" in verdict.feedback
+
+
+def test_a_slack_variable_is_not_marked_wrong():
+    problem = kl.parse("min x^2 s.t. x >= 1")
+    assert problem.verify("x^2 + μ(1 - x + s^2)", step="lagrangian").correct is None

@@ -66,6 +66,11 @@ def check_lagrangian(lagrangian: Lagrangian, text: str, deadline: Deadline) -> I
     readings = transcripts(lagrangian, formula, ", ".join(filter(None, signs)))
     found = min((_dissected(lagrangian, t) for t in readings), key=lambda d: d.distance)
     names = found.transcript.multipliers
+    for name in names:
+        if name.name[0] in "st" and not name.shape and name**2 in found.transcript.formula.walk():
+            words = say("kktlab does not check a Lagrangian with slack. Leave out {}.", name)
+            yield Finding(Code.UNDECIDED, words)
+            return
     yield from _on_part(
         lagrangian, "The part without multipliers", found.objective, names, deadline
     )

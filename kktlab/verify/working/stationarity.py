@@ -128,11 +128,15 @@ class _Comparison:
         statement = self.lagrangian.statement
         defined = [c for expr in statement.expressions() for c in domain(expr)]
         true = [*defined, *(c.constraint.relation for _, c in self.required)]
+        others = [[*defined, c.constraint.relation] for c in self.allowed[len(self.required) :]]
         doubtful = [
             c
             for c in self.theirs
             if all(map(c.distance, self.allowed))
-            and not follows(self.lagrangian, true, c.constraint.relation, self.deadline)
+            and not any(
+                follows(self.lagrangian, known, c.constraint.relation, self.deadline)
+                for known in (true, *others)
+            )
         ]
         yield from map(self._on_doubtful, doubtful)
         given = [*defined, *(c.constraint.relation for c in self.theirs)]
@@ -143,6 +147,14 @@ class _Comparison:
                 yield self._on_missing(x, wanted)
 
     def _on_doubtful(self, condition: Condition) -> Finding:
+        for priced in self.lagrangian.priced:
+            active = replace(priced.constraint, relation=replace(priced.relation, op="="))
+            if not condition.distance(Condition.of(active)):
+                why = say("{} is an inequality, and may be slack", priced.constraint)
+                return Finding(
+                    Code.WRONG_CONSTRAINT,
+                    say("{} is not one of the conditions: {}.", condition.constraint, why),
+                )
         x, nearest = min(
             self.required or [(Symbol("x"), condition)],
             key=lambda pair: condition.distance(pair[1]),
