@@ -18,15 +18,14 @@ from kktlab.cli.output import (
 from kktlab.errors import DataError
 from kktlab.plot import KINDS
 
+PictureOption = Annotated[
+    Path, typer.Option("--output", "-o", metavar="FILE", help="A .png, .svg or .pdf file to write.")
+]
+
 
 def plot(
     problem: ProblemArgument,
-    output: Annotated[
-        Path,
-        typer.Option(
-            "--output", "-o", metavar="FILE", help="The .png, .svg or .pdf file to write."
-        ),
-    ],
+    output: PictureOption,
     kind: Annotated[
         str | None,
         typer.Option("--kind", "-k", metavar="KIND", help=f"One of {', '.join(KINDS)}."),

@@ -3,13 +3,14 @@
 import os
 import re
 import sys
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from kktlab.cli.output import FormatOption, OutputOption, TimeLimitOption, check_output, show, tell
+from kktlab.cli.plot import PictureOption
 from kktlab.errors import DataError
+from kktlab.svm.course.toy import example
 
 _PENALTIES = "sum for CΣξ, squared-sum for C(Σξ)², or sum-of-squares for CΣξ²."
 # Each kind of picture but the first, as the function of kktlab.svm that makes it.
@@ -105,7 +106,7 @@ def solve(
     from kktlab import svm
 
     check_output(format, output, points or "")
-    X, y = _data(points, labels) or _example("margin")
+    X, y = _data(points, labels) or example("margin")
     parameters = {"degree": degree, "gamma": gamma, "sigma": sigma, "coef0": coef0}
     result = svm.solve(X, y, C, penalty=penalty, kernel=kernel, time_limit=time_limit, **parameters)
     if answer is None:
@@ -115,9 +116,7 @@ def solve(
 
 
 def plot(
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE", help="A .png, .svg or .pdf file.")
-    ],
+    output: PictureOption,
     points: Points = None,
     labels: Labels = None,
     kind: Annotated[
@@ -150,7 +149,7 @@ def plot(
     parameters = {"degree": degree, "gamma": gamma, "sigma": sigma, "coef0": coef0}
     if kind != "margin" and (C or penalty or kernel != "linear" or any(parameters.values())):
         raise DataError(f"The {kind} picture has no use for C or a kernel. Leave them out.")
-    data = _data(points, labels, needs_labels=kind != "shattering") or _example(kind)
+    data = _data(points, labels, needs_labels=kind != "shattering") or example(kind)
     with off_screen():
         if kind == "margin":
             from kktlab.svm.course.pictures import plot_data
@@ -198,9 +197,3 @@ def _from_file(path: str, label: str | None) -> tuple[Any, ...]:
         )
     tell(" ".join(map(str, data.notes)), sys.stderr)
     return X, data.labels
-
-
-def _example(kind: str) -> tuple[Any, ...]:
-    from kktlab.svm.course.toy import example
-
-    return example(kind)

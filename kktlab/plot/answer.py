@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
-from kktlab.document import Inline, say
+from kktlab.document import say
 from kktlab.errors import UnsupportedError
 from kktlab.model.statement import Relation
 from kktlab.model.values import approximate
@@ -16,6 +16,7 @@ from kktlab.plot.gradients import Arrow, draw_arrow
 from kktlab.plot.labels import Labels
 from kktlab.plot.scene import Scene, brief, short
 from kktlab.plot.style import INK, PURPLE, Key, arrow_handle, key
+from kktlab.solve.phrases import bracketed
 from kktlab.solve.solution import Solution
 from kktlab.verify.verdict import CheckedPoint, Verdict
 
@@ -80,7 +81,11 @@ def _draw_point(
     )  # fmt: skip
     ax.plot(*spot[:, None], ".", color=INK, zorder=9)
     labels.avoid(spot, 30, joined=False)
-    words: Inline = say("yours: {}", brief([checked.coordinates[k] for k in positions]))
+    typed = [checked.stated.coordinates[x] for x in axes]
+    shown = brief([t.value for t in typed])
+    if checked.stated.is_rounded:
+        shown = bracketed([t.math() for t in typed])
+    words = say("yours: {}", short(shown, "here"))
     if checked.violated:
         words = say("{} breaks {}", words, short(checked.violated, "a constraint"))
         entries |= _draw_breach(ax, labels, scene, checked, place)

@@ -19,10 +19,9 @@ from kktlab.plot.labels import Labels
 from kktlab.plot.marks import marker
 from kktlab.plot.plane import Plane
 from kktlab.plot.region import inside, show_window
-from kktlab.plot.scene import Scene, short
+from kktlab.plot.scene import Scene, equated, short
 from kktlab.plot.style import BLUE, FAINT, GREEN, GREY, INK, RED, SKY, Key, dress, key, new_axes
 from kktlab.plot.window import around
-from kktlab.solve.phrases import EQUALS, joined
 from kktlab.solve.solution import Solution
 
 _ELLIPSES = 4
@@ -94,8 +93,7 @@ def plot_milkmaid(
     labels.avoid(route, 30, joined=False)
     for name, place in zip("PC", (p, c), strict=True):
         labels.add(Math(name, name), place, clearance=5, fontsize=14)
-    position = scene.position(scene.best.point)
-    stop = joined(Math("M", "M"), *[EQUALS] * (position.text[0] != "≈"), position)
+    stop = equated(Math("M", "M"), scene.position(scene.best.point))
     entries |= _draw_angles(ax, labels, scene, route)
     labels.add(stop, m, clearance=9, fontsize=12)
     _draw_river(ax, labels, scene)

@@ -33,11 +33,8 @@ def figure_html(result: Explained) -> str:
             figures = _figures(result)
     except KKTLabError:
         return ""
-    if "data-problem" not in figures:
-        return f"<style>\n{_asset('live.css')}</style>\n{figures}" if figures else ""
-    return (
-        f"<style>\n{_asset('live.css')}</style>\n{figures}\n<script>\n{_asset('live.js')}</script>"
-    )
+    script = f"\n<script>\n{_asset('live.js')}</script>" if "data-problem" in figures else ""
+    return figures and f"<style>\n{_asset('live.css')}</style>\n{figures}{script}"
 
 
 def _figures(result: Explained) -> str:

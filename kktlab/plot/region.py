@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.patches import Patch
 
-from kktlab.document import listing, say
+from kktlab.document import say
 from kktlab.plot.curves import extent, kept, quiet_part
 from kktlab.plot.fields import Floats, excess, finite
 from kktlab.plot.gradients import draw_gradients
@@ -112,7 +112,7 @@ def draw_constraints(ax: Axes, labels: Labels, plane: Plane) -> Key:
         labels.add(limit.label, anchors, color=limit.colour, fontsize=11 if limit.name else 9.5)
     if len(missing) > 2:
         return {say("{} constraints have no curve in view", len(missing)): None}
-    return {say("no curve in view for {}", listing([m.label])): None for m in missing}
+    return {say("no curve in view for {}", m.label): None for m in missing}
 
 
 def draw_levels(ax: Axes, labels: Labels, plane: Plane) -> Key:

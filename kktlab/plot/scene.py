@@ -240,7 +240,10 @@ def _on_one_level(number: Expr) -> Math:
 
 def stated(name: Expr | Math, value: Value) -> Math:
     """Return "f = 2" or "f ≈ 3.87"."""
-    number = brief([value])
+    return equated(name, brief([value]))
+
+
+def equated(name: Expr | Math, number: Math) -> Math:
     return joined(name.math(), *([] if number.text.startswith("≈") else [EQUALS]), number)
 
 

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.transforms import ScaledTranslation
 
-from kktlab.document import Inline, Math
+from kktlab.document import Inline, Math, say
 from kktlab.document.tree import parts
 from kktlab.errors import DataError, UnsupportedError
 from kktlab.files import replacing
@@ -79,7 +79,6 @@ def arrow_handle(colour: str) -> Artist:
 def typeset(inline: Inline) -> str:
     r"""Return words and formulas as Matplotlib's text.
 
-    >>> from kktlab.document import say
     >>> print(typeset(say("{} costs $1", Math("x ≤ 1", r"x \le 1"))))
     $x \leq 1$ costs \$1
     """
@@ -100,7 +99,7 @@ def _formula(formula: Math) -> str:
 
 
 def plain(inline: Inline) -> str:
-    return "".join(part if isinstance(part, str) else part.text for part in parts(inline))
+    return str(say("{}", inline))
 
 
 def dress(ax: Axes, names: Sequence[Inline], *title: Inline) -> None:

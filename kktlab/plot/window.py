@@ -87,6 +87,9 @@ def frame(program: Program, space: Space, chief: Floats, others: Floats) -> Wind
     points = chief if len(chief) else np.concatenate([others, corners, feet, origin])[:1]
     # Each kind of landmark may stretch the picture so many times, and no more.
     points = _taking_in(points, others, 30, unit)
+    if region is None and not len(chief):  # with no optimum to show, show where the region starts
+        rims = [settle(space, [edge, *program.conditions], focus, unit) for edge in edges[:8]]
+        points = _taking_in(points, finite(np.vstack([origin[:0], *rims])), 10, unit)
     spread = np.ptp(points, axis=0).max() or np.inf
     if len(corners) and np.ptp(corners, axis=0).max() < 1000 * spread:
         points = np.vstack([points, corners])

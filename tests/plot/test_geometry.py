@@ -205,3 +205,13 @@ def test_a_request_that_cannot_be_met_names_the_cure(draw, text, options, messag
 
 def test_a_distant_answer_does_not_stretch_a_round_region(draw):
     assert draw("max x + y s.t. x^2 + y^2 <= 1", answer="x = 40, y = 1").get_aspect() == 1
+
+
+def test_the_window_on_an_unbounded_problem_holds_the_corners_of_the_region():
+    ax = kl.parse("max x + y s.t. x - y <= 1, x, y >= 0").plot()
+    assert ax.get_xlim()[0] < 0 and ax.get_xlim()[1] > 1
+
+
+def test_a_rounded_answer_is_labelled_as_it_was_typed():
+    ax = kl.parse("max xy s.t. 2x + y <= 100, x, y >= 0").plot(answer="x = 33.3, y = 33.30")
+    assert "yours: (33.3, 33.30)" in [text.get_text() for text in ax.texts]

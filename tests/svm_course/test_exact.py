@@ -242,3 +242,24 @@ def test_a_wrong_soft_margin_is_told_its_cost():
 
 def test_the_multipliers_may_be_called_alpha():
     assert svm.solve(XOR, Y, kernel="poly").verify("α = (1/8, 1/8, 1/8, 1/8)").correct
+
+
+def test_an_answer_may_be_the_vector_u_of_the_quadratic_program():
+    found = svm.solve("(0,0) (2,2) (2,0) (3,0)", "--++")
+    answers = ["u = (-1, 1, -1)", "(b, w) = (-1, 1, -1)", "u = (1, -1, -1)"]
+    assert [found.verify(answer).correct for answer in answers] == [True, True, False]
+    with pytest.raises(kl.ParseError, match="b comes first"):
+        found.verify("(-1, 1, -1)")
+
+
+@pytest.mark.parametrize("kernel", ["linear", "poly"])
+@pytest.mark.parametrize("answer", ["infeasible", "not separable"])
+def test_an_answer_may_be_that_no_margin_exists(kernel, answer):
+    assert svm.solve("0 1 2 3", "+-+-", kernel=kernel).verify(answer).correct
+    assert svm.solve("0 1 2 3", "++--", kernel=kernel).verify(answer).correct is False
+
+
+def test_the_closed_form_for_a_rounded_kernel_is_not_marked_wrong():
+    found = svm.solve([0, 1], [1, -1], kernel="rbf", gamma=1)
+    answers = ["lambda1 = lambda2 = 1/(1 - exp(-1))", "lambda = (1.58, 1.58)", "lambda = (2, 2)"]
+    assert [found.verify(answer).correct for answer in answers] == [None, True, False]

@@ -10,13 +10,12 @@ from kktlab.deadline import Deadline
 from kktlab.derive.posing import posed
 from kktlab.document import Document, Explained, Math, Section, Sentence, say
 from kktlab.errors import DataError
-from kktlab.model.expr import HALF, Symbol, as_expr
-from kktlab.model.values import At, Value
+from kktlab.model.expr import Symbol
 from kktlab.problem import Problem, parse
-from kktlab.solve.phrases import EQUALS, equation, in_full, joined, number_data
+from kktlab.solve.phrases import equation, number_data
 from kktlab.svm.course.exact import MOST_POINTS, ExactSVM, solve
 from kktlab.svm.course.problems import exact_optimizer
-from kktlab.svm.course.rationals import Matrix, Vector, in_sympy
+from kktlab.svm.course.rationals import Matrix, Vector, in_detail, in_sympy, square_root
 from kktlab.svm.course.sample import mixture, numbered, place, read_points, squared_distance
 
 if TYPE_CHECKING:
@@ -61,7 +60,7 @@ class Ball(Explained):
 
     @property
     def radius(self) -> "sympy.Expr":
-        return in_sympy(_root(self.squared_radius))
+        return in_sympy(square_root(self.squared_radius))
 
     @property
     def multipliers(self) -> "tuple[sympy.Expr, ...]":
@@ -72,7 +71,7 @@ class Ball(Explained):
         return say(
             "The smallest enclosing ball has centre {} and radius {}. It rests on {}.",
             place(self.middle),
-            _stated(_R, _root(self.squared_radius)),
+            in_detail(_R, square_root(self.squared_radius)),
             numbered([i for i, price in enumerate(self.prices) if price]),
         )
 
@@ -95,7 +94,7 @@ class Ball(Explained):
     def as_data(self) -> dict[str, Any]:
         return {
             "centre": list(map(number_data, self.middle)),
-            "radius": number_data(_root(self.squared_radius)),
+            "radius": number_data(square_root(self.squared_radius)),
             "multipliers": list(map(number_data, self.prices)),
         }
 
@@ -150,8 +149,8 @@ class Capacity(Explained):
         bound = say(
             "The margin is {}, so {}. With d = {}, {} = {}: within this ball, hyperplanes with "
             "so wide a margin shatter at most {} points.",
-            _stated(_GAMMA, self.svm.optimum.margin),
-            _stated(_RATIO, self.ratio),
+            in_detail(_GAMMA, self.svm.optimum.margin),
+            in_detail(_RATIO, self.ratio),
             len(self.ball.points[0]),
             _BOUND,
             self.h,
@@ -176,12 +175,3 @@ def vc_bound(X: Any, y: Any, time_limit: float = 10) -> Capacity:
     if svm.optimum is None:
         raise DataError(f"The bound needs a margin. {svm.document().blocks[0]}")
     return Capacity(enclosing_ball(svm.task.sample.x, time_limit), svm)
-
-
-def _root(square: fmpq) -> Value:
-    return At({})(as_expr(square) ** HALF)
-
-
-def _stated(name: Symbol | Math, value: Value) -> Math:
-    text = in_full(value)
-    return joined(name.math(), *[EQUALS] * (text.text[0] != "≈"), text)

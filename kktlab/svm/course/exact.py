@@ -15,7 +15,7 @@ from kktlab.svm.course.mercer import is_safely_semidefinite, tested
 from kktlab.svm.course.optimum import Optimum, Task
 from kktlab.svm.course.problems import margin_problem
 from kktlab.svm.course.rationals import Vector, in_sympy, positive
-from kktlab.svm.course.sample import Sample, mixture, where_hulls_meet
+from kktlab.svm.course.sample import Sample, where_hulls_meet
 
 if TYPE_CHECKING:
     import sympy
@@ -52,8 +52,7 @@ class ExactSVM(Explained):
 
     @property
     def w(self) -> "tuple[sympy.Expr, ...]":
-        self.task.check_linear()
-        return tuple(self._out(mixture(self._found.weights, self.task.sample.x)))
+        return tuple(self._out(self._found.w))
 
     @property
     def b(self) -> "sympy.Expr":
@@ -114,11 +113,10 @@ class ExactSVM(Explained):
 
     def verify(self, answer: Any, time_limit: float = 10, *, hints: bool = False) -> "Verdict":
         """Check a student's w, b, ξ or λ, or any of them together. A kernel has only λ and b."""
-        from kktlab.svm.course.marking import marked
+        from kktlab.svm.course.marking import in_our_names, marked
 
         problem = self.primal if self.task.kernel.is_linear else self.dual
-        if isinstance(answer, str):  # many books call the multipliers α
-            answer = answer.replace("alpha", "lambda").replace("α", "λ")
+        answer = in_our_names(answer, self.task) if isinstance(answer, str) else answer
         return marked(problem.verify(answer, time_limit, hints=hints), self.optimum)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":

@@ -10,6 +10,7 @@ from matplotlib.patches import Circle
 
 from kktlab.document import Math, say
 from kktlab.errors import DataError, UnsupportedError
+from kktlab.plot.scene import stated
 from kktlab.plot.style import FAINT, FONT, GREEN, GREY, dress, figure_of, key, new_axes, new_figure
 from kktlab.svm.course import pictures
 from kktlab.svm.course.exact import solve
@@ -73,10 +74,9 @@ def plot_shattering(result: "Shattering", axes: Sequence[Axes] | None = None) ->
             pictures.draw_star(ax, np.array(result.impossible[labelling], float), 11)
             ax.set_facecolor(pictures.BAND)
         elif np.ptp(y):
-            svm = solve(result.points, labelling)
-            assert svm.optimum
-            w = pictures.drawing_of(svm).w
-            draw_separator(ax, np.append(float(svm.optimum.b), w), linewidth=1.2)  # type: ignore[arg-type]
+            best = solve(result.points, labelling).optimum
+            assert best
+            draw_separator(ax, np.array([best.b, *best.w], float), linewidth=1.2)
         else:  # a line that passes by them all
             level = 0.9 * corners[0, 1] + 0.1 * corners[1, 1]
             draw_separator(ax, np.array([-level, 0, 1]), linewidth=1.2)
@@ -100,7 +100,7 @@ def plot_capacity(result: "Capacity", ax: Axes | None = None) -> Axes:
     )
     circle = ax.add_patch(Circle(tuple(centre), radius, fill=False, edgecolor=GREEN, linewidth=1.5))
     (entries["smallest enclosing ball"],) = ax.plot(*centre, "+-", color=circle.get_edgecolor())
-    ratio = pictures.stated(Math("R²/γ²", r"R^2/\gamma^2"), result.ratio)
+    ratio = stated(Math("R²/γ²", r"R^2/\gamma^2"), result.ratio)
     bound = Math(f"h ≤ {result.h}", rf"h \le {result.h}")
     dress(ax, COORDINATES, say("{} and {}, so {}", ratio, Math("d = 2", "d = 2"), bound))
     key(ax, entries)

@@ -22,7 +22,7 @@ from kktlab.model.statement import Relation
 from kktlab.model.values import At, Undecided, Undefined, ball
 from kktlab.solve.phrases import coordinates
 from kktlab.svm.course.kernel_step import kernel_of
-from kktlab.svm.course.rationals import Matrix, positive, rationals
+from kktlab.svm.course.rationals import Matrix, positive, rationals, square_root
 from kktlab.svm.course.sample import Sample, squared_distance
 
 if TYPE_CHECKING:
@@ -246,7 +246,7 @@ def _from_table(
     else:
         gamma = 1 / (2 * (square := spread()))
         words = "It has γ = 1/(2σ²), where σ = {} is the least distance between the classes."
-        note = say(words, as_expr(At({})(as_expr(square) ** fmpq(1, 2))))
+        note = say(words, as_expr(square_root(square)))
     offset = rationals(given.get("coef0", int(name == "poly")), "coef0", 0)
     degree = rationals(given.get("degree", 2), "degree", 0)
     if degree.q != 1 or not 1 <= degree <= HIGHEST_DEGREE:

@@ -7,18 +7,21 @@ from typing import Any
 from flint import fmpq
 
 from kktlab.algebra.matrices import dot, transposed
+from kktlab.document import Math
 from kktlab.errors import UnsupportedError
 from kktlab.model.arrays import Dot, entry
-from kktlab.model.expr import HALF, Symbol, add, as_expr
-from kktlab.model.values import At, Value
+from kktlab.model.expr import Symbol, add, as_expr
+from kktlab.model.values import Value
 from kktlab.problem import Problem
 from kktlab.svm.course import ties
 from kktlab.svm.course.kernel_matrix import ExactKernel, Gram
 from kktlab.svm.course.kernel_step import dual_on_gram_matrix
 from kktlab.svm.course.problems import Margin, exact_optimizer
-from kktlab.svm.course.rationals import Vector, evaluate
+from kktlab.svm.course.rationals import Vector, evaluate, square_root
 from kktlab.svm.course.sample import Sample, mixture
 from kktlab.svm.course.squares import complete_squares
+
+MARGIN = Math("1/‖w‖", r"1/\|w\|")
 
 
 @dataclass(frozen=True)
@@ -102,6 +105,11 @@ class Optimum:
         """λᵢyᵢ, the weight of each point in w."""
         return [price * y for price, y in zip(self.prices, self.task.sample.y, strict=True)]
 
+    @property
+    def w(self) -> Vector:
+        self.task.check_linear()
+        return mixture(self.weights, self.task.sample.x)
+
     @cached_property
     def scores(self) -> Vector:
         """wᵀxᵢ."""
@@ -114,7 +122,7 @@ class Optimum:
     @property
     def margin(self) -> Value | None:
         """1/‖w‖, or None if w = 0."""
-        return At({})(as_expr(1 / self.squared_norm) ** HALF) if self.squared_norm else None
+        return square_root(1 / self.squared_norm) if self.squared_norm else None
 
     @cached_property
     def ceiling(self) -> fmpq | None:

@@ -12,14 +12,14 @@ from matplotlib.patches import Patch
 from kktlab.document import Inline, Math, say
 from kktlab.errors import DataError, LimitError, UnsupportedError
 from kktlab.plot.labels import Labels
+from kktlab.plot.scene import stated
 from kktlab.plot.style import BLUE, GREY, INK, ORANGE, PURPLE, RED, Key, dress, key, new_axes
-from kktlab.solve.phrases import ABOUT, EQUALS, closed_form, joined, rounded, shown
 from kktlab.svm.arrays import Array
 from kktlab.svm.course.exact import ExactSVM, price_of_slack, solve
 from kktlab.svm.course.experiment import in_floats, starting_sigma
 from kktlab.svm.course.kernel_matrix import exact_kernel
+from kktlab.svm.course.optimum import MARGIN
 from kktlab.svm.course.rationals import positive
-from kktlab.svm.course.sample import mixture
 
 CLASSES = {1: (BLUE, "o", "class +1"), -1: (RED, "s", "class −1")}
 BAND = "#f6e7bf"
@@ -104,12 +104,11 @@ def plot_exact(result: ExactSVM, ax: Axes | None = None) -> Axes:
 def drawing_of(result: ExactSVM) -> Drawing:
     task, found = result.task, result.optimum
     assert found
-    X, w = np.array(task.sample.x, float), None
-    if task.kernel.is_linear:
-        w = np.array(mixture(found.weights, task.sample.x), float)
+    X = np.array(task.sample.x, float)
+    w = np.array(found.w, float) if task.kernel.is_linear else None
     title: Inline = "w = 0: there is no boundary"
     if found.margin is not None:
-        title = say("Margin {}", stated(Math("1/‖w‖", r"1/\|w\|"), found.margin))
+        title = say("Margin {}", stated(MARGIN, found.margin))
     if not task.kernel.is_linear and task.kernel.formula is not None:
         title = task.kernel.definition
     if task.C is not None:
@@ -118,15 +117,6 @@ def drawing_of(result: ExactSVM) -> Drawing:
     captions: dict[int, Inline] = {i: stated(name, found.prices[i]) for i, name in names.items()}
     prices = np.array(found.prices, float)
     return Drawing(X, np.array(task.sample.y), result.decision_function, prices, w, title, captions)
-
-
-def stated(name: Math, value: Any) -> Math:
-    """Return an equation that is short enough for a picture."""
-    if closed_form(value, 8) is None:
-        return joined(name, ABOUT, rounded(value, 3))
-    text = shown(value)
-    is_fraction = text.text.replace("/", "").isdigit()
-    return joined(name, EQUALS, Math(text.text, text.text) if is_fraction else text)
 
 
 def check_drawable(X: Array, dimensions: tuple[int, ...] = (1, 2)) -> None:

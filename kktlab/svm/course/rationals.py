@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from flint import fmpq
 
 from kktlab import document
-from kktlab.document import Block, Math, Table, say
+from kktlab.document import Block, Formula, Math, Table, say
 from kktlab.errors import DataError
 from kktlab.model.arrays import Array
 from kktlab.model.entries import Entries
 from kktlab.model.expansion import substitute
-from kktlab.model.expr import Expr, Number, Symbol, as_expr
+from kktlab.model.expr import HALF, Expr, Number, Symbol, as_expr
 from kktlab.model.statement import Statement, Trait
 from kktlab.model.values import At, Value
-from kktlab.solve.phrases import joined, rounded, shown
+from kktlab.solve.phrases import EQUALS, in_full, joined, rounded, shown
 
 if TYPE_CHECKING:
     import sympy
@@ -52,6 +52,10 @@ def positive(given: Any, name: str) -> fmpq:
     return number
 
 
+def square_root(square: fmpq) -> Value:
+    return At({})(as_expr(square) ** HALF)
+
+
 def packed(numbers: Any) -> Expr:
     """Return a number, or nested lists of them, as an expression."""
     return Array(tuple(map(packed, numbers))) if isinstance(numbers, list) else as_expr(numbers)
@@ -73,6 +77,12 @@ def in_sympy(numbers: Any, is_exact: bool = True) -> "sympy.Expr":
         return tuple(in_sympy(number, is_exact) for number in numbers)
     number = to_sympy(as_expr(numbers))
     return number if is_exact else sympy.N(number)
+
+
+def in_detail(name: Formula, value: Value) -> Math:
+    """Return "R = 2", "R = √2 ≈ 1.414214" or "R ≈ 3.869896"."""
+    text = in_full(value)
+    return joined(name.math(), *[EQUALS] * (text.text[0] != "≈"), text)
 
 
 def matrix_block(rows: Sequence[Sequence[Value]], name: Math, digits: int = 0) -> Block:

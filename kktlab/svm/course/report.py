@@ -21,9 +21,9 @@ from kktlab.svm.course import qp
 from kktlab.svm.course.features import FeatureMap, features_of
 from kktlab.svm.course.kernel_step import NEW_POINT, classifier, readable_dual, with_kernel
 from kktlab.svm.course.mercer import LARGEST_SHOWN, gram_section
-from kktlab.svm.course.optimum import Optimum, Task
-from kktlab.svm.course.rationals import Vector, matrix_block
-from kktlab.svm.course.sample import mixture, numbered, place
+from kktlab.svm.course.optimum import MARGIN, Optimum, Task
+from kktlab.svm.course.rationals import Vector, in_detail, matrix_block
+from kktlab.svm.course.sample import meeting_point, mixture, numbered, place
 
 if TYPE_CHECKING:
     from kktlab.svm.course.exact import ExactSVM
@@ -87,8 +87,7 @@ def _answer(found: Optimum, words: _Words) -> Iterator[Block]:
     task, offset = found.task, words.equation(_B, found.b)
     kind = "Hard margin" if task.C is None else _soft(task)
     if task.kernel.is_linear:
-        w = mixture(found.weights, task.sample.x)
-        yield say("{}: {} and {}.", kind, words.equation(_W, w), offset)
+        yield say("{}: {} and {}.", kind, words.equation(_W, found.w), offset)
     elif (formula := _polynomial(found)) is not None:
         yield say("{}: the classifier is the sign of {} = {}.", kind, _F, formula)
     else:
@@ -103,7 +102,7 @@ def _answer(found: Optimum, words: _Words) -> Iterator[Block]:
         yield say(
             "The margin{} is {}, so the band has width {}.",
             where,
-            _in_full(Math("1/‖w‖", r"1/\|w\|"), found.margin, words),
+            (in_detail if words.is_exact else words.equation)(MARGIN, found.margin),
             words.number(2 * found.margin),
         )
     support = [i for i, price in enumerate(found.prices) if price]
@@ -119,12 +118,6 @@ def _soft(task: Task) -> Inline:
     return say(
         "Soft margin, paying {} with {}", penalty, joined(Math("C", "C"), EQUALS, place([task.C]))
     )
-
-
-def _in_full(name: Math, value: Value, words: _Words) -> Math:
-    if not words.is_exact or phrases.closed_form(value) is None:
-        return words.equation(name, value)
-    return joined(name, EQUALS, phrases.in_full(value))
 
 
 def _few_features(task: Task) -> FeatureMap | None:
@@ -205,8 +198,7 @@ def _primal(found: Optimum, words: _Words) -> Iterator[Section]:
     if task.kernel.is_linear:
         if len(task.sample.y) + task.kernel.dimension <= (12 if task.C is None else 6):
             yield Section("QP", qp.blocks(task.primal))
-        w = mixture(found.weights, task.sample.x)
-        blocks.append(say("{}", words.equation(recovery.relation, w)))
+        blocks.append(say("{}", words.equation(recovery.relation, found.w)))
     else:
         yield from (block for block in gram_section(task.gram) if isinstance(block, Section))
         total = Math("w = Σᵢ λᵢyᵢφ(xᵢ)", r"w = \sum_i \lambda_i y_i \varphi(x_i)")
@@ -254,8 +246,7 @@ def _inseparable(task: Task, weights: Vector) -> Iterator[Block]:
 
     same = Relation(mean(1), "=", mean(-1))
     if task.kernel.is_linear:
-        positive = [t * (y > 0) for t, y in zip(weights, task.sample.y, strict=True)]
-        point = phrases.coordinates(mixture(positive, task.sample.x))
+        point = phrases.coordinates(meeting_point(weights, task.sample.x, task.sample.y))
         yield say("No hard margin exists: {} is in the convex hull of each class: {}.", point, same)
     else:
         images = Math("φᵢ = φ(xᵢ)", r"\phi_i = \phi(x_i)")
@@ -292,7 +283,7 @@ def as_data(result: "ExactSVM") -> dict[str, Any]:
     if found is None:
         return common | {"hull_weights": data(result.meeting)}
     return common | {
-        "w": data(mixture(found.weights, task.sample.x) if task.kernel.is_linear else None),
+        "w": data(found.w if task.kernel.is_linear else None),
         "b": data(found.b),
         "b_interval": data(found.offsets),
         "multipliers": data(found.prices),

@@ -37,11 +37,6 @@ class Sample:
             )
         return cls(x, signs, notes)
 
-    @property
-    def data(self) -> dict[str, Any]:
-        """The values for a problem's x and y."""
-        return {"x": self.x, "y": self.y}
-
 
 def read_points(X: Any, most: int) -> Matrix:
     """Return points given as rows, as numbers on a line, or as text.
@@ -166,3 +161,8 @@ def where_hulls_meet(points: Matrix, y: Sequence[int]) -> Vector | None:
     ]
     balance = [*[fmpq(0)] * len(points[0]), fmpq(1), fmpq(1)]
     return exact.cone_combination(vectors, balance, [True] * len(y))
+
+
+def meeting_point(weights: Vector, points: Matrix, y: Sequence[int]) -> Vector:
+    """Return the point that is in both hulls, given the weights from `where_hulls_meet`."""
+    return mixture([t * (label > 0) for t, label in zip(weights, y, strict=True)], points)

@@ -11,7 +11,7 @@ from kktlab.document import Block, Document, Explained, Math, Section, Table, li
 from kktlab.model.values import exact
 from kktlab.solve.phrases import coordinates, joined
 from kktlab.svm.course.rationals import Matrix
-from kktlab.svm.course.sample import mixture, place, read_points, where_hulls_meet
+from kktlab.svm.course.sample import meeting_point, place, read_points, where_hulls_meet
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -38,8 +38,7 @@ class Shattering(Explained):
         found = {}
         for y in self.labellings:
             if weights := where_hulls_meet(self.points, y):
-                positive = [t * (label > 0) for t, label in zip(weights, y, strict=True)]
-                found[y] = mixture(positive, self.points)
+                found[y] = meeting_point(weights, self.points, y)
         return found
 
     @property
