@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from math import lcm
 from operator import le
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from flint import fmpz_mpoly, fmpz_mpoly_ctx, fmpz_mpoly_vec
 
@@ -24,7 +24,7 @@ def divides(a: Monomial, b: Monomial) -> bool:
     return all(map(le, a, b))
 
 
-def integral(p: Poly, target: fmpz_mpoly_ctx) -> fmpz_mpoly:
+def integral(p: Poly, target: fmpz_mpoly_ctx) -> Any:  # FLINT's stubs lack its reductions
     """Return a multiple of p with integer coefficients, on which FLINT reduces quickly."""
     terms = p.to_dict()
     scale = lcm(*(int(c.q) for c in terms.values()))
@@ -36,7 +36,7 @@ def groebner(equations: Sequence[Poly], deadline: Deadline) -> list[Poly]:
     ring = equations[0].context()
     used = ring.drop_gens(sorted(set(range(ring.nvars())) - set(variables(*equations))))
     integers = fmpz_mpoly_ctx.get(used.names(), "degrevlex")
-    polys: list[fmpz_mpoly] = []
+    polys: list[Any] = []
     leads: list[Monomial] = []
     basis: list[int] = []
     pairs: dict[tuple[int, int], Monomial] = {}

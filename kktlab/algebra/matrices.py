@@ -87,7 +87,7 @@ class Exact:
 
     def signature(self, symmetric: Matrix) -> set[int]:
         """Return the signs that the eigenvalues have, by completing squares."""
-        rows, signs = [list(row) for row in symmetric], set()
+        rows, signs = [list(row) for row in symmetric], set[int]()
         while rows and not signs >= {-1, 1}:
             k = next((k for k, row in enumerate(rows) if self.sign(row[k])), None)
             if k is None:  # with nothing on the diagonal, any other entry makes a saddle

@@ -7,7 +7,7 @@ test is a remainder, and any other sign is read from a small enough ball around 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from flint import arb, ctx, fmpq, fmpq_mat, fmpq_poly, fmpz, fmpz_poly
 
@@ -16,6 +16,7 @@ from kktlab.algebra.polynomials import Poly, polynomial_in, ring
 from kktlab.algebra.quotient import in_one_unknown
 from kktlab.deadline import Deadline, OutOfTime
 
+T = TypeVar("T")
 Real: TypeAlias = "fmpq | Algebraic"
 
 _SECONDS_TO_JOIN_FIELDS = 1.0
@@ -34,7 +35,7 @@ def precisions() -> Iterator[int]:
 def _real_roots(coefficients: tuple[int, ...], bits: int) -> list[arb]:
     # Arb lists the real roots first, in ascending order, with imaginary parts of exactly zero.
     with ctx.workprec(bits):
-        roots = fmpz_poly(list(coefficients)).complex_roots()
+        roots: Any = fmpz_poly(list(coefficients)).complex_roots()
     return [root.real for root, _ in roots if root.imag.is_zero()]
 
 
@@ -265,7 +266,7 @@ def nth_root(x: Real, n: int) -> Real:
 def _adjoin_root(theta: Root, radicand: tuple[fmpq, ...], n: int) -> Real:
     t, r = ring(2).gens()
     equations = [polynomial_in(theta.coefficients, t), r**n - polynomial_in(radicand, t)]
-    pairs = [pair for pair in _pairs(equations) if sign(pair[1]) >= 0]
+    pairs: list[tuple[Algebraic, Real]] = [pair for pair in _pairs(equations) if sign(pair[1]) >= 0]
     image, root = _only(pairs, lambda pair, bits: ball(pair[0], bits).overlaps(theta.ball(bits)))
     if isinstance(root, Algebraic) and root.theta.degree == theta.degree:
         return _in_terms_of(image, root, theta)
@@ -305,7 +306,7 @@ def _pairs(equations: list[Poly]) -> list[Any]:
     return [(p[0], p[1]) for p in real_solutions(groebner(equations, deadline), deadline)]
 
 
-def _only(choices: list[Any], fits: Callable[[Any, int], bool]) -> Any:
+def _only(choices: list[T], fits: Callable[[T, int], bool]) -> T:
     """Return the one choice that still fits as the balls shrink."""
     for bits in precisions():
         choices = [choice for choice in choices if fits(choice, bits)]

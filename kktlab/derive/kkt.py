@@ -176,8 +176,8 @@ class KKT(Explained):
         return tuple(blocks)
 
     def document(self) -> Document:
-        title = "Fritz John" if self.fritz_john else "KKT"
-        return Document((*self.lagrangian.sections(), Section(title, self.blocks())))
+        title, weight = ("Fritz John", self.weight) if self.fritz_john else ("KKT", ONE)
+        return Document((*self.lagrangian.sections(weight), Section(title, self.blocks())))
 
     def as_data(self) -> dict[str, Any]:
         groups = {

@@ -230,10 +230,11 @@ class Lagrangian(Explained):
             used.add(names[k])
         return names
 
-    def sections(self) -> tuple[Section, ...]:
-        """Return the problem, with each constraint's multiplier, and L."""
+    def sections(self, weight: Expr = ONE) -> tuple[Section, ...]:
+        """Return the problem, with each constraint's multiplier, and L with f at this weight."""
         labels = {id(p.constraint): p.price for p in self.priced if not p.implicit}
-        blocks = [say("{} = {}", self.symbol, self.formula)]
+        formula = add(weight * self.objective, *(p.term for p in self.priced if not p.implicit))
+        blocks = [say("{} = {}", self.symbol, formula)]
         if self.statement.sense == "max" and self.convention.negates_maximum:
             blocks.append(say("This convention minimises the negative of the objective."))
         problem = posed(self.statement, [labels.get(id(c)) for c in self.statement.constraints])

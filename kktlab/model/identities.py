@@ -1,5 +1,6 @@
 """Identities that make transcendental constants exact: sin(π/3), cos(2 acos u), log 6 − log 2."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from math import lcm, prod
 from typing import Any
@@ -98,7 +99,7 @@ def _is_call(node: Expr, *names: str) -> bool:
     )
 
 
-def _polynomial(expr: Expr, atoms: list[Expr]) -> Poly | None:
+def _polynomial(expr: Expr, atoms: Sequence[Expr]) -> Poly | None:
     with suppress(NotAlgebraic):
         return Lifting(atoms, [expr]).numerator(expr)
     return None

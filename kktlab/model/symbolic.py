@@ -81,7 +81,7 @@ def _algebraic(x: Algebraic) -> "sympy.Expr":
 
 
 def from_sympy(item: Any) -> Expr:
-    """Return the expression for a scalar SymPy object. A Float is the decimal that it prints as."""
+    """Return the expression for a scalar SymPy object. A Float is the number that was typed."""
     import sympy as sp
 
     if item.is_Symbol:
@@ -90,6 +90,9 @@ def from_sympy(item: Any) -> Expr:
         return Number(fmpq(int(item.p), int(item.q)))
     if item.is_Float and item.is_finite:
         exact = sp.Rational(str(item))
+        simple = exact.limit_denominator(1000)
+        if float(simple) == float(item) and simple != exact:  # Python had already divided 1/3
+            return from_sympy(simple)
         return Number(fmpq(int(exact.p), int(exact.q)), decimal=True)
     if item in (constants := {sp.pi: PI, sp.E: E, sp.oo: INFINITY, -sp.oo: -INFINITY}):
         return constants[item]

@@ -172,7 +172,7 @@ def _settled(value: Value) -> Value:
 
 def ball(value: Value, bits: int = 64, known: Mapping[Any, arb] | None = None) -> arb:
     """Return a ball that holds the value, given balls for its symbols; nan if undefined."""
-    cache = dict(known or {})
+    cache: dict[Expr, arb] = dict(known or {})
 
     def enclose(expr: Expr) -> arb:
         if expr not in cache:
@@ -192,9 +192,9 @@ def _ball(expr: Expr, operands: list[arb], bits: int) -> arb:
         case Constant(name):
             return {"pi": arb.pi, "e": arb.const_e, "oo": arb.pos_inf}[name]()
         case Add():
-            return reduce(plus, operands)  # type: ignore[no-any-return]
+            return reduce(plus, operands)
         case Mul():
-            return reduce(times, operands)  # type: ignore[no-any-return]
+            return reduce(times, operands)
         case Pow((_, Number(n))) if n.q == 1 and n > 0 and operands[0].contains(0):
             return arb(0, 1) * operands[0].abs_upper() ** n  # Arb's own power gives nan here
         case Pow():

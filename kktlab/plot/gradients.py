@@ -39,6 +39,11 @@ class ArrowPatch(FancyArrowPatch):
         super().__init__(*map(tuple, ends[:, :2]), **style)
         self.ends, self._project = ends, labels.project
 
+    def draw(self, renderer: Any) -> None:
+        tail, tip = self.get_transform().transform(self._project(self.ends))
+        if np.hypot(*(tip - tail)) > 1:  # Matplotlib cannot shape an arrow shorter than a pixel
+            super().draw(renderer)
+
     def do_3d_projection(self) -> float:
         self.set_positions(*map(tuple, self._project(self.ends)))
         return 0.0
