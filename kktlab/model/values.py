@@ -17,6 +17,7 @@ from kktlab.algebra import numbers
 from kktlab.algebra.matrices import Exact
 from kktlab.algebra.numbers import Algebraic
 from kktlab.deadline import Deadline, OutOfTime
+from kktlab.errors import LimitError
 from kktlab.model.calculus import tidy
 from kktlab.model.expr import (
     Add,
@@ -35,6 +36,7 @@ from kktlab.model.expr import (
 )
 from kktlab.model.functions import FUNCTIONS, own_domain
 from kktlab.model.identities import cancels, cosine_and_sine, logarithm_of
+from kktlab.model.lifting import NotAlgebraic
 from kktlab.model.statement import SIGNS, Relation
 
 Value: TypeAlias = Any  # fmpq | Algebraic | Expr, which all mix under + − × ÷
@@ -62,6 +64,10 @@ class Undefined(Exception):
     def __init__(self, condition: Relation) -> None:
         super().__init__(str(condition))
         self.condition = condition
+
+
+# The ways in which a step can fail to reach a proof. Whoever catches them claims nothing.
+UNSURE = (OutOfTime, NotAlgebraic, Undecided, Undefined, LimitError)
 
 
 class At:

@@ -6,10 +6,10 @@ from math import comb
 
 from kktlab.algebra.polynomials import Poly
 from kktlab.algebra.systems import Branch, Component
-from kktlab.deadline import Deadline, OutOfTime
-from kktlab.model.lifting import Lifting, NotAlgebraic
+from kktlab.deadline import Deadline
+from kktlab.model.lifting import Lifting
 from kktlab.model.statement import Relation
-from kktlab.model.values import At, Undecided
+from kktlab.model.values import UNSURE, At
 from kktlab.solve.continua import Continuum, survey
 from kktlab.solve.equations import Equations, Liftings
 from kktlab.solve.examine import examine
@@ -60,7 +60,7 @@ def by_cases(known: Solution, deadline: Deadline) -> Solution:
     try:
         cases.extend(_all_cases(known.program, deadline))
         finished = all(case.is_whole for case in cases)
-    except (OutOfTime, NotAlgebraic, Undecided):
+    except UNSURE:
         pass
     found = [item for case in cases for item in case.found]
     continua = tuple(item for item in found if isinstance(item, Continuum))

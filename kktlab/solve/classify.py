@@ -10,9 +10,8 @@ from flint import fmpq
 from kktlab.algebra.matrices import Matrix, dot
 from kktlab.deadline import Deadline, OutOfTime
 from kktlab.model.expr import ONE, Expr, add, as_expr
-from kktlab.model.lifting import NotAlgebraic
 from kktlab.model.statement import Relation
-from kktlab.model.values import Undecided, Undefined, Value, approximate, exact, sign
+from kktlab.model.values import UNSURE, Undecided, Undefined, Value, approximate, exact, sign
 from kktlab.solve.decide import EPSILON, however_small, impossible, witness
 from kktlab.solve.examine import has_independent_gradients, normals
 from kktlab.solve.point import Kind, Point
@@ -118,7 +117,7 @@ def _is_unbeaten_nearby(point: Point, op: Literal["<", ">"], deadline: Deadline)
 
     scale = max(abs(approximate(c)) for c in point.coordinates) or 1.0
     nearby = [*beaten, *within(as_expr(fmpq(2) ** (frexp(scale)[1] - 11)))]
-    with suppress(OutOfTime, NotAlgebraic, Undecided):
+    with suppress(*UNSURE):
         if impossible(nearby, deadline.share(0.4)):
             return True
         # Often the whole segment to a better point is feasible and better too.
@@ -130,6 +129,6 @@ def _is_unbeaten_nearby(point: Point, op: Literal["<", ">"], deadline: Deadline)
             breaks = [r.map(lambda side: side.replace(along)).negated() for r in beaten]
             if all(impossible([*segment, r], deadline.share(0.4)) for r in breaks):
                 return False
-    with suppress(OutOfTime, NotAlgebraic, Undecided):
+    with suppress(*UNSURE):
         return not however_small([*beaten, *within(EPSILON)], deadline)
     return None

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kktlab.deadline import Deadline, OutOfTime
+from kktlab.deadline import Deadline
 from kktlab.model.expr import as_expr
-from kktlab.model.lifting import NotAlgebraic
 from kktlab.model.statement import Relation
-from kktlab.model.values import At, Undecided
+from kktlab.model.values import UNSURE, At
 from kktlab.solve.decide import Clause, impossible, witness
 from kktlab.solve.examine import examine
 from kktlab.solve.point import Point
@@ -52,7 +51,7 @@ def survey(
             found += [Continuum((*relations, *stated), tuple(points))] if more else points
             if is_only:
                 return found, True
-    except (OutOfTime, NotAlgebraic, Undecided):
+    except UNSURE:
         pass
     return found, False
 

@@ -7,12 +7,11 @@ from itertools import chain
 
 from flint import fmpq
 
-from kktlab.deadline import Deadline, OutOfTime
+from kktlab.deadline import Deadline
 from kktlab.document import Inline, say
 from kktlab.model.expr import INFINITY, Expr, as_expr
-from kktlab.model.lifting import NotAlgebraic
 from kktlab.model.statement import Constraint, Relation
-from kktlab.model.values import At, Undecided, Value, approximate
+from kktlab.model.values import UNSURE, At, Value, approximate
 from kktlab.solve import path_search, paths
 from kktlab.solve.decide import EPSILON, however_small, impossible, witness
 from kktlab.solve.exactify import simplest
@@ -24,7 +23,6 @@ from kktlab.solve.point import Irregularity
 from kktlab.solve.program import Program
 from kktlab.solve.solution import Solution, Status, Strategy
 
-_UNSURE = (OutOfTime, NotAlgebraic, Undecided)
 _BY_Z3 = "An exact decision procedure for real inequalities (Z3) shows that"
 
 
@@ -53,7 +51,7 @@ def along_a_path(known: Solution, deadline: Deadline) -> Solution:
 
 
 def _rays(program: Program, deadline: Deadline) -> Iterator[list[Expr]]:
-    with suppress(*_UNSURE):
+    with suppress(*UNSURE):
         yield from path_search.rays(program, deadline.share(0.7))
 
 
@@ -151,7 +149,7 @@ def _is_never_reached(known: Solution, bound: Expr, deadline: Deadline) -> bool:
         for p in (*known.candidates, *known.optimizers)
     ):
         return False
-    with suppress(*_UNSURE):
+    with suppress(*UNSURE):
         return impossible([*program.conditions, Relation(program.objective, "<=", bound)], deadline)
     return False
 

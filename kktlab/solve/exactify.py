@@ -10,10 +10,10 @@ from math import pi
 
 from flint import fmpq
 
-from kktlab.deadline import Deadline, OutOfTime
+from kktlab.deadline import Deadline
 from kktlab.model.expr import PI, as_expr
-from kktlab.model.lifting import Lifting, NotAlgebraic
-from kktlab.model.values import At, Undecided, Undefined, Value, approximate, exact
+from kktlab.model.lifting import Lifting
+from kktlab.model.values import UNSURE, At, Undecided, Value, approximate, exact
 from kktlab.solve.cases import cases_for
 from kktlab.solve.closed_forms import by_inverting
 from kktlab.solve.continua import Continuum
@@ -21,15 +21,13 @@ from kktlab.solve.examine import examine
 from kktlab.solve.point import Point
 from kktlab.solve.program import Program
 
-_FAILURES = (OutOfTime, NotAlgebraic, Undecided, Undefined)
-
 
 def exact_point(
     program: Program, x: Sequence[float], binding: Sequence[int], deadline: Deadline
 ) -> Point | None:
     """Return a feasible point near x that is a KKT point, or escapes that test, exactly."""
     for method in (_by_newton_step, _by_rounding, _by_solving_the_case, by_inverting):
-        with suppress(*_FAILURES):
+        with suppress(*UNSURE):
             for at in method(program, x, binding, deadline):
                 deadline.check()
                 with suppress(Undecided):

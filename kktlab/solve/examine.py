@@ -5,7 +5,8 @@ from enum import StrEnum
 
 from flint import fmpq
 
-from kktlab.model.expr import Expr
+from kktlab.model.expr import Expr, add, as_expr
+from kktlab.model.statement import Relation
 from kktlab.model.values import At, Value, exact
 from kktlab.solve.pieces import at_kink
 from kktlab.solve.point import Irregularity, Point
@@ -91,6 +92,30 @@ def satisfies_mfcq(point: Point) -> bool:
 def has_independent_gradients(point: Point) -> bool:
     """Say whether LICQ holds, so that there is at most one choice of multipliers."""
     return exact.rank(normals(point, point.binding)) == len(point.binding)
+
+
+def active_gradients(point: Point) -> list[list[Value]]:
+    """Return ∇F, then the gradient of each active constraint."""
+    program = point.program
+    involved = [program.objective, *(program.constraints[k].h for k in point.binding)]
+    return [list(map(point.at, program.gradient(expr))) for expr in involved]
+
+
+def multiplier_set(point: Point) -> list[Relation]:
+    """Return the relations that all the multipliers of the active constraints satisfy."""
+    program = point.program
+    slope, *walls = active_gradients(point)
+    names = [program.constraints[k].multiplier for k in point.binding]
+    rows, pivots = exact.echelon([[*(w[i] for w in walls), -s] for i, s in enumerate(slope)])
+    free = [j for j in range(len(names)) if j not in pivots]
+    solved: dict[int, Expr] = {
+        j: add(as_expr(row[-1]), *(as_expr(-row[i]) * names[i] for i in free))
+        for j, row in zip(pivots, rows, strict=True)
+    }
+    signed = [j for j, k in enumerate(point.binding) if k in program.inequalities]
+    return [Relation(names[j], "=", value) for j, value in solved.items()] + [
+        Relation(names[j], ">=") for j in signed if j in free or solved[j].symbols
+    ]
 
 
 def _heading(program: Program, at: At, expr: Expr) -> list[Value]:

@@ -5,21 +5,24 @@ from contextlib import suppress
 
 from flint import fmpq
 
-from kktlab.deadline import Deadline, OutOfTime
+from kktlab.deadline import Deadline
 from kktlab.document import Block, Inline, Math, Matrix, Step, Table, listing, say
-from kktlab.model.expr import Symbol, add, as_expr, mul
-from kktlab.model.statement import Relation
-from kktlab.model.values import Undecided, Undefined, Value, approximate, exact, sign
+from kktlab.model.expr import Symbol
+from kktlab.model.values import UNSURE, Value, approximate, exact, sign
 from kktlab.solve.case_table import objective_symbol
 from kktlab.solve.classify import classify, hessian
-from kktlab.solve.examine import Qualification, has_independent_gradients, qualification
+from kktlab.solve.examine import (
+    Qualification,
+    has_independent_gradients,
+    multiplier_set,
+    qualification,
+)
 from kktlab.solve.phrases import closed_form, coordinates, equation, joined, rounded, shown
 from kktlab.solve.point import Irregularity, Kind, Point
 from kktlab.solve.solution import Solution, Status
 
 _MOST_POINTS = 8
 _SECONDS_TO_CLASSIFY = 1.0
-_UNSURE = (Undecided, Undefined, OutOfTime)
 
 _ESCAPES = {
     Irregularity.DEPENDENT: "At {} the active constraints' gradients are dependent (LICQ and MFCQ "
@@ -60,7 +63,7 @@ def candidates(solution: Solution) -> tuple[Block, ...]:
             blocks.append(say(sentence, listing(places, last=" and ")))
     for point in kept[:2] if solution.detail < 2 else kept:
         if point.is_exact and not point.irregularity:
-            with suppress(*_UNSURE):
+            with suppress(*UNSURE):
                 blocks += [*_multiplier_set(point), *_bordered_hessian(point)]
     return tuple(blocks)
 
@@ -81,7 +84,7 @@ def _qualifications(points: Sequence[Point]) -> Iterator[Block]:
     groups: dict[Qualification | None, list[Point]] = {}
     for point in points:
         if point.prices is not None and point.is_certain:
-            with suppress(*_UNSURE):
+            with suppress(*UNSURE):
                 groups.setdefault(qualification(point), []).append(point)
     for name, group in groups.items():
         places = listing((coordinates(p.coordinates) for p in group), last=" and ")
@@ -93,21 +96,9 @@ def _qualifications(points: Sequence[Point]) -> Iterator[Block]:
 def _multiplier_set(point: Point) -> Iterator[Block]:
     if has_independent_gradients(point):
         return
-    program = point.program
-    active = [program.constraints[k] for k in point.binding]
-    columns = [[point.at(slope) for slope in program.gradient(c.h)] for c in active]
-    target = [-point.at(slope) for slope in program.gradient(program.objective)]
-    rows, _ = exact.echelon(list(zip(*columns, target, strict=True)))
-    if any(closed_form(entry) is None for row in rows for entry in row):
+    relations = multiplier_set(point)
+    if any(closed_form(relation.right) is None for relation in relations):
         return
-    relations = [
-        Relation(
-            add(*(mul(a, c.multiplier) for a, c in zip(row, active, strict=False))),
-            "=",
-            as_expr(row[-1]),
-        )
-        for row in rows
-    ] + [Relation(c.multiplier, ">=") for c in active if not c.is_equality]
     place = coordinates(point.coordinates)
     which = say("any with {}", listing(relations)) if relations else "arbitrary"
     yield say("At {} the active gradients are dependent, and the multipliers are {}.", place, which)
@@ -173,7 +164,7 @@ def meaning(solution: Solution) -> tuple[Block, ...]:
     program, point = solution.program, solution.optimizers[0]
     if point.prices is None or not point.binding:
         return ()
-    with suppress(*_UNSURE):
+    with suppress(*UNSURE):
         if not has_independent_gradients(point):
             return (say("With dependent gradients, a multiplier need not be a rate of change."),)
         if program.is_convex:

@@ -7,13 +7,21 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from kktlab.deadline import Deadline, OutOfTime
+from kktlab.deadline import Deadline
 from kktlab.document import Inline, say
 from kktlab.model.expr import Expr, add, as_expr, terms
 from kktlab.model.intervals import enclose
-from kktlab.model.lifting import NotAlgebraic
 from kktlab.model.statement import Relation
-from kktlab.model.values import Undecided, approximate, ball, compare, exact, reportable, sign
+from kktlab.model.values import (
+    UNSURE,
+    Undecided,
+    approximate,
+    ball,
+    compare,
+    exact,
+    reportable,
+    sign,
+)
 from kktlab.solve.classify import classify, hessian
 from kktlab.solve.continua import distinct_points
 from kktlab.solve.decide import impossible
@@ -36,7 +44,7 @@ def conclude(known: Solution, deadline: Deadline) -> Solution:
         # Only the comparison of all candidates depends on having ranked them beyond doubt.
         if is_settled or argument is not _best_of_all_candidates:
             for point in best[:4] if argument is _lagrangian_is_convex else best[:1]:
-                with suppress(OutOfTime, NotAlgebraic, Undecided):
+                with suppress(*UNSURE):
                     if _is_precise(point) and (reason := argument(known, point, deadline)):
                         return _optimal(known, best, reason, is_settled, deadline)
     if (
@@ -164,7 +172,7 @@ def _optimal(
     """Make the claim, and find out whether there are other optimisers."""
     program = known.program
     are_all = False
-    with suppress(OutOfTime, NotAlgebraic, Undecided):
+    with suppress(*UNSURE):
         if known.all_candidates and is_settled:
             are_all = all(compare(s.samples[0].height, best[0].height) for s in known.continua)
         elif len(best) == 1 and _is_unique(known, best[0], deadline):

@@ -7,7 +7,7 @@ from math import isfinite
 
 from flint import fmpq
 
-from kktlab.deadline import Deadline, OutOfTime
+from kktlab.deadline import Deadline
 from kktlab.document import Inline, say
 from kktlab.model.calculus import tidy
 from kktlab.model.expr import INFINITY, ZERO, Call, Expr, Symbol, add, as_expr, terms
@@ -16,7 +16,7 @@ from kktlab.model.intervals import Interval, enclose
 from kktlab.model.lifting import Lifting, NotAlgebraic
 from kktlab.model.statement import SIGNS, Relation
 from kktlab.model.symbolic import from_sympy, to_sympy
-from kktlab.model.values import At, Undecided, Undefined, approximate, sign
+from kktlab.model.values import UNSURE, At, approximate, sign
 from kktlab.solve.decide import impossible
 from kktlab.solve.phrases import located
 from kktlab.solve.program import Program
@@ -53,7 +53,7 @@ def proved(program: Program, coordinates: Sequence[Expr], deadline: Deadline) ->
     along = dict(zip(program.variables, coordinates, strict=True))
     conditions = [c for x in coordinates for c in domain(x)]
     conditions += [c.map(lambda side: side.replace(along)) for c in program.conditions]
-    with suppress(OutOfTime, NotAlgebraic, Undecided, Undefined):
+    with suppress(*UNSURE):
         for start in (1, 10, 1000, 10**6):
             if all(_holds_from(c, t, start, deadline) for c in conditions):
                 limit = limit_of(program.objective.replace(along), t, deadline)

@@ -3,11 +3,10 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from kktlab.deadline import Deadline, OutOfTime
+from kktlab.deadline import Deadline
 from kktlab.derive.lagrangian import Lagrangian
-from kktlab.errors import LimitError
-from kktlab.model.lifting import NotAlgebraic, is_transcendental
-from kktlab.model.values import Undecided, Undefined
+from kktlab.model.lifting import is_transcendental
+from kktlab.model.values import UNSURE
 from kktlab.solve.cases import by_cases, count_cases
 from kktlab.solve.circle import on_the_circle
 from kktlab.solve.escape import along_a_path, at_an_open_edge, by_decision
@@ -22,7 +21,6 @@ _FEW_CASES = 150
 _FIRST_ROUND_SECONDS = 10.0
 _OUT_OF_TIME = "time ran out before a proof was found"
 _NO_ARGUMENT = "none of kktlab's arguments applies"
-_DECLINED = (OutOfTime, NotAlgebraic, Undecided, Undefined, LimitError)
 
 
 def _few_cases(known: Solution, deadline: Deadline) -> Solution:
@@ -81,11 +79,11 @@ def _follow_plan(known: Solution, deadline: Deadline) -> Solution:
     for activity, strategy, share in PLAN:
         deadline.report(activity)
         before = known
-        with suppress(*_DECLINED), deadline.share(share).in_force() as part:
+        with suppress(*UNSURE), deadline.share(share).in_force() as part:
             known = strategy(known, part)
         was_cut_short |= not part.remaining
         if not known.status.is_proved and _has_news(known, before):
-            with suppress(*_DECLINED), deadline.in_force():
+            with suppress(*UNSURE), deadline.in_force():
                 known = conclude(known, deadline)
         if known.status.is_proved:
             return known

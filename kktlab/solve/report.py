@@ -10,9 +10,8 @@ from kktlab.deadline import Deadline, OutOfTime
 from kktlab.derive.kkt import KKT
 from kktlab.document import Block, Document, Inline, Section, Sentence, listing, say
 from kktlab.model.expr import Approximate, Irrational
-from kktlab.model.lifting import NotAlgebraic
 from kktlab.model.statement import Relation
-from kktlab.model.values import Undecided, compare
+from kktlab.model.values import UNSURE, Undecided, compare
 from kktlab.solve import local_report
 from kktlab.solve.case_table import case_table, described, objective_symbol, priced
 from kktlab.solve.classify import classify
@@ -187,7 +186,7 @@ def _slater_point(program: Program) -> Inline | None:
     if not program.has_convex_constraints or len(program.variables) > 6:
         return None
     curved = [Relation(c.h, "<") for c in program.constraints if program.degree(c.h) > 1]
-    with suppress(OutOfTime, NotAlgebraic, Undecided):
+    with suppress(*UNSURE):
         origin = program.at([fmpq(0)] * len(program.variables))
         inside = [*program.conditions, *curved]
         at = (

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from kktlab.deadline import Deadline
 from kktlab.document import listing, say
-from kktlab.model.values import Undecided, Value, compare
+from kktlab.model.values import UNSURE, Undecided, Value, compare
 from kktlab.solve.case_table import objective_symbol
 from kktlab.solve.phrases import located
 from kktlab.solve.point import Point
@@ -15,7 +15,6 @@ from kktlab.solve.solution import Solution
 from kktlab.verify.answer import Stated
 from kktlab.verify.conditions import comes_to
 from kktlab.verify.prices import check_prices
-from kktlab.verify.rounding import FAILURES
 from kktlab.verify.standing import standing, why_not_kkt
 from kktlab.verify.verdict import CheckedPoint, Code, Finding
 
@@ -26,7 +25,7 @@ def judged(point: Point, stated: Stated, solution: Solution, deadline: Deadline)
     try:
         prices, others = check_prices(point, stated.prices, deadline)
         others += _on_value(point, stated)
-    except FAILURES:
+    except UNSURE:
         words = "kktlab could not check the multipliers or the value that you give."
         prices, others = None, [Finding(Code.UNDECIDED, words)]
     face_value = stated.face_value(point.program.variables)

@@ -18,7 +18,7 @@ from kktlab.errors import KKTLabError
 from kktlab.model.expansion import substitute
 from kktlab.model.expr import Symbol, as_expr
 from kktlab.model.statement import Relation
-from kktlab.model.values import At, Undefined, Value
+from kktlab.model.values import UNSURE, At, Undefined, Value
 from kktlab.solve.decide import witness
 from kktlab.solve.parametric.region import Region, guarded, opposite
 from kktlab.solve.phrases import equation
@@ -28,7 +28,6 @@ from kktlab.verify.cases import read_cases
 from kktlab.verify.checker import Checker, renamed
 from kktlab.verify.numbers import simple_number
 from kktlab.verify.regimes import Doubt, in_words, interior, survey
-from kktlab.verify.rounding import FAILURES
 from kktlab.verify.verdict import Code, Finding, Verdict, concluded
 
 _DRAWS = 300
@@ -63,7 +62,7 @@ class ParametricChecker(Checker):
         """Return the verdict for these values of the parameters, if the answer is wrong there."""
         if not deadline.remaining:
             return None
-        with suppress(KKTLabError, *FAILURES):
+        with suppress(KKTLabError, *UNSURE):
             data = {p: as_expr(value) for p, value in values.items()}
             numeric = Lagrangian(
                 substitute(self.lagrangian.statement, data), self.lagrangian.convention
@@ -104,7 +103,7 @@ def _samples(parameters: Sequence[Symbol], doubt: Doubt, deadline: Deadline) -> 
             return all(map(At(values).holds, conditions))
         except Undefined:
             return False
-        except FAILURES:
+        except UNSURE:
             return None
 
     random = Random(0)
@@ -117,7 +116,7 @@ def _samples(parameters: Sequence[Symbol], doubt: Doubt, deadline: Deadline) -> 
         (v for v in draws if holds(relations, v) and not (claims and holds(claims, v))), _SAMPLES
     )
     for failing in [*([opposite(claim)] for claim in guarded(claims)), interior(relations), []]:
-        with suppress(*FAILURES):
+        with suppress(*UNSURE):
             if at := witness([*relations, *failing], parameters, deadline.share(0.2)):
                 yield {p: at(p) for p in parameters}
 

@@ -9,7 +9,7 @@ from kktlab.deadline import Deadline
 from kktlab.derive.lagrangian import Lagrangian
 from kktlab.document import listing, say
 from kktlab.model.statement import Constraint, Relation
-from kktlab.model.values import At, Undecided, Undefined, Value, approximate
+from kktlab.model.values import UNSURE, At, Undecided, Undefined, Value, approximate
 from kktlab.solve.cases import by_cases
 from kktlab.solve.exactify import exact_point
 from kktlab.solve.examine import examine, multipliers
@@ -20,7 +20,7 @@ from kktlab.solve.solution import Solution, Status
 from kktlab.verify.answer import NO_SOLUTION, Stated
 from kktlab.verify.conditions import comes_to, improving_direction, infeasibility, not_stationary
 from kktlab.verify.judging import judged
-from kktlab.verify.rounding import FAILURES, RoundingBox
+from kktlab.verify.rounding import RoundingBox
 from kktlab.verify.standing import rival, truth
 from kktlab.verify.verdict import CheckedPoint, Code, Finding
 
@@ -40,7 +40,7 @@ class Reference:
             statement = replace(program.statement, constraints=tuple(held))
             surface = Solution(Program(Lagrangian(statement, program.lagrangian.convention)))
             self._surfaces[active] = ()
-            with suppress(*FAILURES):
+            with suppress(*UNSURE):
                 self._surfaces[active] = by_cases(surface, deadline.within(0.5)).candidates
         return self._surfaces[active]
 
@@ -74,7 +74,7 @@ class PointCheck:
         return RoundingBox(self.program, self.stated, self.deadline)
 
     def result(self) -> CheckedPoint:
-        with suppress(*FAILURES):
+        with suppress(*UNSURE):
             return (
                 self._exact() if self.face_value and not self.stated.is_rounded else self._rough()
             )
@@ -114,7 +114,7 @@ class PointCheck:
         """Check decimals, or an answer that leaves something out. The kindest reading counts."""
         tried: list[CheckedPoint] = []
         for point in self._points_meant():
-            with suppress(*FAILURES):
+            with suppress(*UNSURE):
                 tried.append(self._judged(point))
                 if not any(finding.code.is_mistake for finding in tried[-1].findings):
                     return tried[-1]
@@ -130,14 +130,14 @@ class PointCheck:
         listed = [p for p in solution.optimizers if self._holds(p)]
         is_open = solution.status is Status.OPTIMAL and not solution.all_optimizers
         if not (listed and solution.all_optimizers):
-            with suppress(*FAILURES):
+            with suppress(*UNSURE):
                 if self.face_value and not program.violated(self.at):
                     point = examine(program, self.at)
                     if point.prices is not None or point.irregularity:
                         yield point
         yield from listed
         if is_open and not self.box.broken:
-            with suppress(*FAILURES):
+            with suppress(*UNSURE):
                 if found := self.box.point_as_good_as(solution.optimizers[0]):
                     yield found
         if self.face_value and not listed and not self.box.broken:
@@ -147,7 +147,7 @@ class PointCheck:
     def _stationary_nearby(self) -> Iterator[Point]:
         """Yield points that the solver did not list: it ran out of time, or rejected their case."""
         program, active = self.program, self.box.may_be_active
-        with suppress(*FAILURES):
+        with suppress(*UNSURE):
             if not self.solution.all_candidates and not self.solution.all_optimizers:
                 start = list(map(approximate, self.face_value))
                 point = exact_point(program, start, active, self.deadline.share(0.3))
@@ -212,7 +212,7 @@ class PointCheck:
         """Decimals that round a point of the boundary are shown a way along it, not across it."""
         first, *others = checked.findings
         if first.code is Code.NOT_STATIONARY:
-            with suppress(*FAILURES):
+            with suppress(*UNSURE):
                 rough = Point(self.program, self.at, self.box.may_be_active)
                 if multipliers(self.program, self.at, rough.binding, signed=False) is None:
                     way = improving_direction(rough)
@@ -246,7 +246,7 @@ class PointCheck:
         ):
             words = "No point that rounds to yours satisfies the KKT conditions."
             checked = self._found(Finding(Code.NOT_STATIONARY, words))
-            with suppress(*FAILURES):
+            with suppress(*UNSURE):
                 rough = Point(program, self.at, self.box.may_be_active)
                 return replace(checked, direction=improving_direction(rough))
             return checked

@@ -9,12 +9,12 @@ from kktlab.deadline import Deadline
 from kktlab.derive.conventions import CONVENTIONS
 from kktlab.derive.lagrangian import Lagrangian
 from kktlab.document import Inline, Math, listing, say
-from kktlab.model.expr import Expr, add, as_expr
+from kktlab.model.expr import add, as_expr
 from kktlab.model.statement import Relation
 from kktlab.model.values import Undecided, Value, exact, sign
 from kktlab.solve.case_table import priced
 from kktlab.solve.decide import impossible, witness
-from kktlab.solve.examine import has_independent_gradients
+from kktlab.solve.examine import active_gradients, has_independent_gradients, multiplier_set
 from kktlab.solve.phrases import EQUALS, joined
 from kktlab.solve.point import Irregularity, Point
 from kktlab.solve.program import Program
@@ -40,7 +40,7 @@ def fitting(point: Point, given: Given) -> tuple[Value, ...] | None:
         if k in given
         for end, side in zip(given[k].ends, (-1, 1), strict=True)
     ]
-    slope, *walls = _gradients(point)
+    slope, *walls = active_gradients(point)
     columns = [
         [*wall, *(fmpq(j == k) for j, _, _ in ends)]
         for k, wall in zip(point.binding, walls, strict=True)
@@ -55,30 +55,6 @@ def fitting(point: Point, given: Given) -> tuple[Value, ...] | None:
         return None
     found = dict(zip(point.binding, weights, strict=False))
     return tuple(found.get(k, fmpq(0)) for k in range(len(prices)))
-
-
-def _gradients(point: Point) -> list[list[Value]]:
-    """Return ∇F, then the gradient of each active constraint."""
-    program = point.program
-    involved = [program.objective, *(program.constraints[k].h for k in point.binding)]
-    return [list(map(point.at, program.gradient(expr))) for expr in involved]
-
-
-def multiplier_set(point: Point) -> list[Relation]:
-    """Return the relations that all the multipliers of the active constraints satisfy."""
-    program = point.program
-    slope, *walls = _gradients(point)
-    names = [program.constraints[k].multiplier for k in point.binding]
-    rows, pivots = exact.echelon([[*(w[i] for w in walls), -s] for i, s in enumerate(slope)])
-    free = [j for j in range(len(names)) if j not in pivots]
-    solved: dict[int, Expr] = {
-        j: add(as_expr(row[-1]), *(as_expr(-row[i]) * names[i] for i in free))
-        for j, row in zip(pivots, rows, strict=True)
-    }
-    signed = [j for j, k in enumerate(point.binding) if k in program.inequalities]
-    return [Relation(names[j], "=", value) for j, value in solved.items()] + [
-        Relation(names[j], ">=") for j in signed if j in free or solved[j].symbols
-    ]
 
 
 def check_prices(

@@ -9,6 +9,7 @@ from kktlab.deadline import Deadline
 from kktlab.document import Inline, listing, say
 from kktlab.model.expr import ZERO, Expr, add, as_expr
 from kktlab.model.statement import Operator, Relation
+from kktlab.model.values import UNSURE
 from kktlab.solve.parametric import Cell, ParametricSolution, Regime
 from kktlab.solve.parametric.readable import Writer
 from kktlab.solve.parametric.region import Region, guarded
@@ -18,7 +19,6 @@ from kktlab.verify.answer import Answer, Stated
 from kktlab.verify.cases import Case
 from kktlab.verify.judging import omissions
 from kktlab.verify.prices import opposite_conventions
-from kktlab.verify.rounding import FAILURES
 from kktlab.verify.verdict import Code, Finding
 
 
@@ -52,7 +52,7 @@ def survey(whole: Region, cases: Sequence[Case], solution: Solution) -> Survey:
     """Compare each case with each regime that it meets, for as long as time allows."""
     found = Survey()
     regimes = solution.regimes if isinstance(solution, ParametricSolution) else ()
-    with suppress(*FAILURES), Deadline(whole.deadline.end + 1).enforced():
+    with suppress(*UNSURE), Deadline(whole.deadline.end + 1).enforced():
         for part in _parts(whole, cases, regimes or [Regime(((),), Status.UNKNOWN)]):
             readings = list(_readings(solution.program, part))
             if proved := [r for r in readings if all(map(part.region.implies, r[0]))]:
@@ -159,7 +159,7 @@ def _smaller_part(
 
 def in_words(whole: Region, cells: Sequence[Cell]) -> Inline:
     """Return the cells in words, but for those that are mere boundaries."""
-    with suppress(*FAILURES):
+    with suppress(*UNSURE):
         whole = Region(whole.relations, Deadline.after(1))
         write, written = Writer(whole), []
         for cell in cells:

@@ -12,8 +12,8 @@ from kktlab.document import Block, Document, Inline, Math, Section, Table, listi
 from kktlab.model.expr import Expr, Mul, Number, Symbol, as_expr, factors, terms
 from kktlab.model.intervals import Box, enclose
 from kktlab.model.statement import SIGNS, Relation
-from kktlab.model.values import At, Undecided, Undefined, Value, approximate
-from kktlab.solve.examine import has_independent_gradients, multipliers
+from kktlab.model.values import UNSURE, At, Undecided, Undefined, Value, approximate
+from kktlab.solve.examine import has_independent_gradients, multiplier_set, multipliers
 from kktlab.solve.phrases import (
     ABOUT,
     EQUALS,
@@ -26,8 +26,7 @@ from kktlab.solve.phrases import (
 )
 from kktlab.solve.point import Irregularity, Kind
 from kktlab.solve.program import Program
-from kktlab.verify.prices import multiplier_set, stated_price
-from kktlab.verify.rounding import FAILURES
+from kktlab.verify.prices import stated_price
 from kktlab.verify.verdict import CheckedPoint, Verdict
 
 _HEADLINES = {True: "Correct.", False: "Not correct.", None: "Undecided."}
@@ -88,7 +87,7 @@ def _prices(program: Program, checked: CheckedPoint) -> dict[int, Value]:
     known: dict[int, Value] = {}
     if point is not None:
         known = {k: fmpq(0) for k in range(len(program.constraints)) if k not in point.binding}
-        with suppress(*FAILURES):
+        with suppress(*UNSURE):
             if not given and not point.irregularity:
                 known |= dict(enumerate(multipliers(program, point.at, point.binding, False) or ()))
     return known | {k: typed.value for k, typed in given.items()}
@@ -207,7 +206,7 @@ def _recovered(
     ):
         yield say("These use the true point that your decimals stand for.")
     missing = [k for k in prices if k not in given and not program.constraints[k].implicit]
-    with suppress(*FAILURES):
+    with suppress(*UNSURE):
         if checked.prices is not None and not has_independent_gradients(point):
             yield say(
                 "The multipliers are not unique. Any with {} will do.",

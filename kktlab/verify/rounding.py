@@ -12,19 +12,17 @@ from math import inf, isfinite
 
 from flint import arb
 
-from kktlab.deadline import Deadline, OutOfTime
+from kktlab.deadline import Deadline
 from kktlab.model.expr import ONE, Approximate, Expr, Symbol, add, as_expr
 from kktlab.model.intervals import Box, Interval, enclose
-from kktlab.model.lifting import NotAlgebraic, is_transcendental
+from kktlab.model.lifting import is_transcendental
 from kktlab.model.statement import Relation
-from kktlab.model.values import Undecided, Undefined, ball
+from kktlab.model.values import UNSURE, ball
 from kktlab.solve.decide import Clause, impossible, rational, witness
 from kktlab.solve.examine import examine
 from kktlab.solve.point import Point
 from kktlab.solve.program import Program
 from kktlab.verify.answer import Stated
-
-FAILURES = (OutOfTime, NotAlgebraic, Undecided, Undefined)
 
 
 @dataclass(frozen=True)
@@ -107,7 +105,7 @@ class RoundingBox:
 
     def _excludes(self, clauses: Sequence[Clause]) -> bool:
         everything = [*self.program.conditions, *self.stated.bounds, *clauses]
-        with suppress(*FAILURES):
+        with suppress(*UNSURE):
             return impossible([*everything, *self._ranges(everything)], self.deadline.share(0.4))
         return False
 

@@ -7,7 +7,7 @@ from kktlab.deadline import Deadline
 from kktlab.derive.lagrangian import Lagrangian
 from kktlab.document import Inline, listing, say
 from kktlab.model.statement import Sense
-from kktlab.model.values import Undecided, Value, compare
+from kktlab.model.values import UNSURE, Undecided, Value, compare
 from kktlab.solve.case_table import objective_symbol
 from kktlab.solve.examine import examine, multipliers
 from kktlab.solve.optimality import conclude
@@ -18,7 +18,6 @@ from kktlab.solve.report import answer
 from kktlab.solve.solution import Solution, Status
 from kktlab.verify.answer import NO_SOLUTION
 from kktlab.verify.conditions import comes_to, first_order_fault
-from kktlab.verify.rounding import FAILURES
 from kktlab.verify.verdict import Code, Finding
 
 
@@ -68,7 +67,7 @@ def _is_optimal(point: Point, solution: Solution, deadline: Deadline) -> bool | 
             if order > 0 or (order == 0 and solution.status is Status.OPTIMAL):
                 return order == 0
     # The solver's arguments may work for this point, though the solver did not find it.
-    with suppress(*FAILURES):
+    with suppress(*UNSURE):
         alone = Solution(point.program).with_points([point])
         return conclude(alone, deadline).status is Status.OPTIMAL or None
     return None

@@ -155,7 +155,7 @@ def test_a_continuum_is_described_and_not_called_complete():
 
 def test_multipliers_that_are_not_unique_are_given_as_a_set():
     text = " ".join(str(solve("min x^2 + y^2 s.t. x + y = 2, 2x + 2y = 4")).split())
-    assert "λ₁ + 2λ₂ = −2" in text
+    assert "λ₁ = −2 − 2λ₂" in text
 
 
 @pytest.mark.parametrize(

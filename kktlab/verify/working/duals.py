@@ -15,12 +15,11 @@ from kktlab.duality.derivation import Derivation, Kind
 from kktlab.model.arrays import Entry
 from kktlab.model.expr import Expr, Symbol
 from kktlab.model.statement import Constraint, Relation, Sense, Statement
-from kktlab.model.values import compare
+from kktlab.model.values import UNSURE, compare
 from kktlab.solve import solve
 from kktlab.solve.phrases import shown
 from kktlab.solve.solution import Solution, Status
 from kktlab.verify.notation import split
-from kktlab.verify.rounding import FAILURES
 from kktlab.verify.verdict import Code, Finding
 from kktlab.verify.working.examples import Instance, counterexample, instances, symbols_in
 from kktlab.verify.working.forms import (
@@ -217,7 +216,7 @@ class _Duals:
         for instance in instances(self.lagrangian.statement, self.names):
             a = self._solved(instance, self.theirs.formula, self.theirs.relations)
             b = self._solved(instance, self.ours.objective, self.ours.constraints)
-            with suppress(*FAILURES):
+            with suppress(*UNSURE):
                 if a and b and a.status.is_proved and b.status.is_proved:
                     if _differ(a, b):
                         data = (

@@ -16,12 +16,11 @@ from kktlab.model.expr import ZERO, Expr, Symbol, as_expr
 from kktlab.model.functions import domain
 from kktlab.model.lifting import degree
 from kktlab.model.statement import Constraint, Relation, Statement, Trait
-from kktlab.model.values import At, Value, approximate, compare, exact
+from kktlab.model.values import UNSURE, At, Value, approximate, compare, exact
 from kktlab.solve.decide import Clause, witness
 from kktlab.solve.parametric.region import opposite
 from kktlab.solve.phrases import equation
 from kktlab.verify.numbers import simple_number
-from kktlab.verify.rounding import FAILURES
 
 _TRIES = 60
 _INSTANCES = 3
@@ -106,7 +105,7 @@ def differing(instance: Instance, theirs: Expr, ours: Expr) -> tuple[Inline, Val
     pair = instance.formula(theirs), instance.formula(ours)
     symbols = sorted(pair[0].symbols | pair[1].symbols, key=str)
     for values in instance.points(symbols):
-        with suppress(*FAILURES):
+        with suppress(*UNSURE):
             a, b = map(At(values), pair)
             if compare(a, b):
                 return instance.described(values), a, b
@@ -132,7 +131,7 @@ def counterexample(
         clauses: list[Clause] = [*inside, *holding, tuple(map(opposite, failing))]
         try:
             at = witness(clauses, symbols_in(clauses), deadline.share(0.2))
-        except FAILURES:
+        except UNSURE:
             holding = instance.rows([chief]) if chief else holding
             at = _by_trial(instance, [*inside, *holding], failing)
         if at is not None:
@@ -149,7 +148,7 @@ def _by_trial(instance: Instance, holding: list[Relation], failing: list[Relatio
         if all(degree(g, frozenset([*linear, s])) <= 1 for g in equations):
             linear.append(s)
     for values in instance.points(symbols):
-        with suppress(*FAILURES):
+        with suppress(*UNSURE):
             at = At(values)
             columns = [[at(derivative(g, s)) for g in equations] for s in linear]
             step = exact.combination(columns, [-at(g) for g in equations])

@@ -17,9 +17,9 @@ from kktlab.model.expr import ONE, ZERO, Expr, Symbol
 from kktlab.model.names import canonical
 from kktlab.model.normal import Form, normal
 from kktlab.model.statement import Constraint, Relation
+from kktlab.model.values import UNSURE
 from kktlab.solve.decide import impossible
 from kktlab.solve.parametric.region import Region, guarded, opposite
-from kktlab.verify.rounding import FAILURES
 
 Extent = tuple[tuple[Expr, Expr], ...]  # where each index starts and stops
 
@@ -91,11 +91,11 @@ def follows(
     if has_arrays(statement):
         return False
     assumed = [c.relation for c in statement.assumptions]
-    with suppress(*FAILURES, KKTLabError):
+    with suppress(*UNSURE, KKTLabError):
         if impossible([*assumed, *given, opposite(relation)], deadline.share(0.2)):
             return True
     # Z3 does not know the laws of powers and logs. They may show it to be one of the equations.
-    with suppress(*FAILURES, KKTLabError):
+    with suppress(*UNSURE, KKTLabError):
         stated = [*given, relation]
         defined = [condition for condition in guarded(stated) if condition not in stated]
         region = Region([*assumed, *defined], deadline.share(0.2))
