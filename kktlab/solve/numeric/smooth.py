@@ -8,6 +8,7 @@ import numpy as np
 from kktlab.model.expr import Call, Expr
 from kktlab.model.functions import FUNCTIONS
 from kktlab.model.statement import Relation
+from kktlab.model.values import At
 from kktlab.solve.numeric.differentiation import adjoints, gradients, hessian
 from kktlab.solve.numeric.tape import Array, Tape
 from kktlab.solve.program import Program
@@ -43,7 +44,8 @@ class Smooth:
             branches[kink] = above if is_above else below
             walls.append(-u if is_above else u)
         priced = {c.relation for c in program.constraints}
-        edges = [r for r in program.conditions if r not in priced and r.op != "!=" and r.symbols]
+        edges = [r for r in program.conditions if r not in priced and r.op != "!="]
+        edges = [r for r in edges if r.symbols or not At({}).holds(r)]
         exprs = [program.objective, *(c.h for c in program.constraints), *walls]
         exprs += [r.standard for r in edges]
         self.functions = [e.replace(branches) for e in exprs] if branches else exprs
