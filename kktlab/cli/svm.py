@@ -130,15 +130,14 @@ def predict(
     if output:
         check_table_name(output)
     trained = Model.load(model)
-    rows, text = read_new_rows(data, trained.layout, header, sheet)
+    new = read_new_rows(data, trained.layout, trained.preprocessing.levels, header, sheet)
     with _progress_bar("Predicting"):
-        predicted = trained.predict(rows)
+        predicted = trained.predict(new.data)
     doubts = () if trained.converged else (say("The model's training did not converge."),)
-    result = Predictions(trained.classes, predicted, rows.labels, rows.notes + doubts)
+    result = Predictions(trained.classes, predicted, new.data.labels, new.data.notes + doubts)
     if output:
-        write_table(
-            output, ([*row, c] for row, c in zip(text, ["predicted", *predicted], strict=True))
-        )
+        classified = zip(new.text, ["predicted", *predicted], strict=True)
+        write_table(output, ([*row, c] for row, c in classified), new.separator)
         tell(f"Wrote {output}", sys.stderr)
     if output or format:
         show(result, format)

@@ -48,14 +48,17 @@ def split(classes: Array, groups: Array | None, folds: int, seed: int) -> list[t
 
     There are fewer folds than were asked for if the rows or the groups are too few.
     """
-    from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
+    from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, StratifiedKFold
 
     if folds < 2:
         raise DataError(f"folds is {folds}. Cross-validation needs 2 or more.")
-    folds = min(folds, np.bincount(classes).max(), folds if groups is None else len(set(groups)))
+    folds = min(folds, len(classes if groups is None else set(groups)))
     if folds < 2:
-        raise DataError("Cross-validation needs two rows in a class, and two groups. Add rows.")
-    splitter = StratifiedKFold if groups is None else StratifiedGroupKFold
+        raise DataError("Cross-validation needs two groups or more. Group by another column.")
+    if folds <= np.bincount(classes).max():
+        splitter = StratifiedKFold if groups is None else StratifiedGroupKFold
+    else:  # too few rows to keep any proportions, as in leave-one-out
+        splitter = KFold if groups is None else GroupKFold
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # that a rare class misses some folds
         found = splitter(folds, shuffle=True, random_state=seed).split(classes, classes, groups)

@@ -118,9 +118,10 @@ def fit_dataset(
         predicted, converged, folds = cross_predict(
             data, classes, [trial], [svc.C], protocol, progress
         )
-        confusion = Confusion.of(names, classes, predicted[0, 0])
-        if not converged.all():
-            troubles.append(say("A fit in the cross-validation did not converge."))
+        if converged.all():
+            confusion = Confusion.of(names, classes, predicted[0, 0])
+        else:
+            troubles.append(say("A fit in the cross-validation failed, so it gives no accuracy."))
     notes = (*data.notes, *_preparation(preprocessing, protocol.scale))
     accuracy = float(svc.score(X, classes))
     return Fit(

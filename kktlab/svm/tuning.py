@@ -93,7 +93,7 @@ class Tuning(Explained):
             Table(rows, ("kernel", "γ", *(f"C = {C:g}" for C in self.Cs)))
         ]
         if np.isnan(self.scores).any():
-            grid.append(say("A dash means that a fit did not converge."))
+            grid.append(say("A dash means that a fit did not converge, or found no hard margin."))
         return Document(
             (
                 best,
@@ -175,7 +175,7 @@ def tune(
     protocol = Protocol(folds, scale, balanced, seed, n_jobs)
     predicted, converged, folds = cross_predict(data, classes, trials, Cs, protocol, progress)
     if not converged.any():
-        raise DataError("No fit converged in float64. Scale the features, or lower C.")
+        raise DataError("No setting could be fitted on every fold. Scale the features, or lower C.")
     scores = np.where(converged, (predicted == classes).mean(axis=2), np.nan)
     c, t = divmod(int(np.nanargmax(scores.T)), len(trials))
     confusion = Confusion.of(names, classes, predicted[t, c])

@@ -124,3 +124,14 @@ def test_scaling_and_pca_match_scikit_learns(pca):
     data = Dataset.of_arrays(X, np.zeros(40))
     wanted = PCA(pca).fit_transform(StandardScaler().fit_transform(X))
     assert np.allclose(abs(Preprocessing.learn(data, pca=pca).apply(data)), abs(wanted))
+
+
+def test_genotypes_stay_apart_and_merged_spellings_are_named(read):
+    data = read("gene,class\nAA,Yes\nAa,yes\naa,no\naa,no\n")
+    assert data.categories[:, 0].tolist() == ["AA", "Aa", "aa", "aa"]
+    assert "read as one: Yes = yes" in " ".join(map(str, data.notes))
+
+
+def test_a_header_that_is_also_a_category_does_not_become_a_class(read):
+    with pytest.raises(KKTLabError, match="--header"):
+        read("smoker,class\n" + "smoker,ill\nnever,well\n" * 15)

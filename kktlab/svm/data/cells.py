@@ -103,10 +103,10 @@ def _number(cell: str, mark: str | None) -> float:
 def folded(cell: str) -> str:
     """Return one spelling for all that mean the same: "Yes." and "yes ", or "+1" and "1.0".
 
-    Single letters keep their case, as "a" and "A" may well be different classes.
+    One letter, alone or repeated, keeps its case: "a" and "A", or "AA" and "Aa", may well differ.
 
-    >>> [folded(cell) for cell in ("Yes ", "+1.0", "A", "n/a")]
-    ['yes', '1', 'A', '?']
+    >>> [folded(cell) for cell in ("Yes ", "+1.0", "Aa", "n/a")]
+    ['yes', '1', 'Aa', '?']
     """
     cell = " ".join(normalize("NFKC", cell).split())
     if cell.lower() in _GAPS:
@@ -114,7 +114,19 @@ def folded(cell: str) -> str:
     if whole := re.fullmatch(r"\+?(-?)0*(\d+?)([.,]0?0?|\.0+)?", cell.replace("−", "-")):
         return whole[1] + whole[2]
     cell = cell.removesuffix(".") or cell
-    return cell.casefold() if len(cell) > 1 else cell
+    return cell.casefold() if len(set(cell.casefold())) > 1 else cell
+
+
+def merged(cells: Sequence[str]) -> list[str]:
+    """Return the sets of spellings that are read as one.
+
+    >>> merged(["no", "Yes", "yes ", "?", "NA"])
+    ['Yes = yes']
+    """
+    spellings: dict[str, list[str]] = {}
+    for cell in sorted({cell.strip() for cell in set(cells)}):
+        spellings.setdefault(folded(cell), []).append(cell[:30])
+    return [" = ".join(s[:5]) for key, s in spellings.items() if len(s) > 1 and key != MISSING]
 
 
 def categories(cells: Sequence[str]) -> Array:

@@ -92,8 +92,8 @@ class Columns:
         numeric = [column[0] for column in self.cells if holds_numbers(column[1:])]
         words = sum(not (looks_numeric(cell) or is_gap(cell)) for cell in numeric)
         strangers = [column[0] not in column[1:] for column in self.cells]
-        if not numeric:
-            return all(strangers) and len(self.lines) > 1
+        if not numeric and all(strangers):
+            return len(self.lines) > 1
         if 2 * words > len(numeric):
             return True
         position = None if label is None else _position(str(label))

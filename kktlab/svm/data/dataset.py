@@ -52,6 +52,13 @@ class Dataset:
         groups = None if groups is None else np.asarray(groups)
         return cls(X, np.empty((X.shape[0], 0), dtype=object), np.asarray(y), groups)
 
+    @property
+    def gaps(self) -> int:
+        """How many values are missing."""
+        dense = isinstance(self.numbers, np.ndarray)
+        numbers = np.isnan(self.numbers if dense else self.numbers.data).sum()
+        return int(numbers + (self.categories == cells.MISSING).sum())
+
     def rows(self, rows: Array) -> "Dataset":
         """Return the features and labels of some rows."""
         return Dataset(self.numbers[rows], self.categories[rows], self.labels[rows])
@@ -94,6 +101,10 @@ def read_dataset(
         names = (columns.names[j] or j + 1 for j in layout.categorical[:20])
         more = " and others" * (len(layout.categorical) > 20)
         notes.append(say("Columns read as categories: {}{}.", listing(names), more))
+    for j in (layout.label, *layout.categorical, *([] if grouping is None else [grouping])):
+        if merged := cells.merged(columns.cells[j]):
+            shown = listing([*merged[:5], *["…"] * (len(merged) > 5)])
+            notes.append(say("In {}, these are read as one: {}.", columns.title(j), shown))
     if unused:
         notes.append(say("Left out: {}.", listing(map(columns.title, unused))))
     if table.title:
@@ -199,9 +210,7 @@ def _described(data: Dataset, source: str, form: str) -> Dataset:
             f"{len(labelled)} rows. A classifier needs from 2 to {MOST_CLASSES} classes, each "
             "with several rows. Check --label."
         )
-    dense = isinstance(data.numbers, np.ndarray)
-    gaps = np.isnan(data.numbers if dense else data.numbers.data).sum()
-    if gaps := int(gaps + (data.categories == cells.MISSING).sum()):
+    if gaps := data.gaps:
         notes.append(say("Missing values: {}.", gaps))
     sizes = len(labelled), data.numbers.shape[1], data.categories.shape[1]
     return replace(

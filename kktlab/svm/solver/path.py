@@ -9,7 +9,7 @@ from kktlab.svm.gram import Gram, LinearGram
 from kktlab.svm.solver.binary import FEW_POINTS, Settings, fits_float32
 from kktlab.svm.solver.dual import Budget, Dual
 from kktlab.svm.solver.finish import ROUGH_TOL, finish
-from kktlab.svm.solver.hard_margin import solve_any
+from kktlab.svm.solver.hard_margin import InseparableError, solve_any
 
 _LARGEST_WHOLE = 2500
 
@@ -39,6 +39,10 @@ def solve_path(
             quick = dual.violation() <= ROUGH_TOL
         if quick:
             yield dual.beta.copy(), sum(dual.interval()) / 2, True
-        else:
+            continue
+        try:
             found = solve_any(gram, y, C * weights, Settings(ROUGH_TOL), np.arange(len(y)))
+        except InseparableError:  # one setting with no solution must not end a search
+            yield np.zeros(len(y)), 0.0, False
+        else:
             yield found.beta, found.b, found.converged
