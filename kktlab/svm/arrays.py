@@ -23,7 +23,12 @@ def in_quickest_form(X: Points, linear: bool = False) -> Points:
 def squared_norms(X: Points) -> Array:
     if isinstance(X, np.ndarray):
         return np.asarray(np.einsum("ij,ij->i", X, X))
-    return np.asarray(X.multiply(X).sum(axis=1)).ravel()
+    return np.asarray(X.power(2) @ np.ones(X.shape[1]))
+
+
+def largest(values: Array) -> float:
+    """Return `values.max()`, which takes three times as long on a short array."""
+    return float(values.item(values.argmax()))
 
 
 def pick(X: Points, rows: Array) -> Points:
@@ -48,7 +53,7 @@ def middle(X: Points, shares: Array) -> Array:
     """Return a weighted mean of the points, but 0 in those sparse columns that lie around 0."""
     mean = np.asarray(shares @ X)
     if not isinstance(X, np.ndarray):
-        mean[mean**2 < 0.9 * (shares @ X.multiply(X))] = 0  # so they stay sparse when moved
+        mean[mean**2 < 0.99 * (shares @ X.power(2))] = 0  # so they stay sparse when moved
     return mean
 
 

@@ -113,8 +113,8 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: Any) -> Array:
         """Return the class that wins the most pairs."""
         classifier, X = self._fitted.classifier, self._inputs(X)
-        tally = classifier.scores(X) if self.break_ties else classifier.votes(X)
-        return np.asarray(self.classes_[tally.argmax(axis=1)])
+        winners = classifier.scores(X).argmax(axis=1) if self.break_ties else classifier.winners(X)
+        return np.asarray(self.classes_[winners])
 
     def certificate(self, X: Any, y: Any, sample_weight: Any = None) -> Certificate:
         """Check the fit against the KKT conditions, given the data that it was fitted on."""

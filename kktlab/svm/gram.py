@@ -9,7 +9,7 @@ from kktlab.svm.kernels import Kernel, lifted
 from kktlab.svm.threads import spread
 
 _TILE = 2**17  # entries: few enough to stay in the processor's cache from one pass to the next
-_TILE_WIDTH = 512
+TILE_WIDTH = 512
 
 
 @dataclass(frozen=True)
@@ -71,8 +71,16 @@ class LinearGram:
         return inner_products(self.points, self.points)
 
     def times(self, weights: Array, columns: Array, rows: Array | None = None) -> Array:
-        w = pick(self.points, columns).T @ weights
-        return np.asarray((self.points if rows is None else pick(self.points, rows)) @ w)
+        X, few = self.points, len(self.magnitudes) // 8  # more take longer to copy than to skip
+        if len(columns) <= few:
+            w = pick(X, columns).T @ weights
+        else:
+            padded = np.zeros((X.shape[0], *weights.shape[1:]))
+            padded[columns] = weights
+            w = X.T @ padded
+        if rows is not None and len(rows) <= few:
+            return np.asarray(pick(X, rows) @ w)
+        return np.asarray(X @ w if rows is None else (X @ w)[rows])
 
 
 @dataclass(frozen=True)
@@ -119,7 +127,7 @@ def gram_of(kernel: Kernel, X: Points, origin: Array | float = 0.0) -> Gram:
 def expansion(kernel: Kernel, U: Points, centres: Points, weights: Array) -> Array:
     """Return Σⱼ weightⱼ·K(x, centreⱼ) for each x. The points and the centres are lifted."""
     V, weights = kernel.partners(centres), weights.astype(U.dtype, copy=False)
-    strips = [(V[band], weights[band]) for band in _bands(len(weights), _TILE_WIDTH)]
+    strips = [(V[band], weights[band]) for band in _bands(len(weights), TILE_WIDTH)]
     total = np.zeros((U.shape[0], *weights.shape[1:]))
 
     def add_up(band: slice) -> None:
@@ -127,7 +135,7 @@ def expansion(kernel: Kernel, U: Points, centres: Points, weights: Array) -> Arr
         for strip, strip_weights in strips:
             total[band] += kernel.entries(points, strip) @ strip_weights
 
-    spread(add_up, _bands(len(total), _tile(U) // min(len(weights) + 1, _TILE_WIDTH)))
+    spread(add_up, _bands(len(total), _tile(U) // min(len(weights) + 1, TILE_WIDTH)))
     return total
 
 

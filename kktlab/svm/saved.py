@@ -31,8 +31,8 @@ class Model:
     converged: bool
 
     def predict(self, data: Dataset) -> Array:
-        votes = self.classifier.votes(self.preprocessing.apply(data))
-        return np.asarray(np.array(self.classes, dtype=object)[votes.argmax(axis=1)])
+        winners = self.classifier.winners(self.preprocessing.apply(data))
+        return np.asarray(np.array(self.classes, dtype=object)[winners])
 
     def save(self, path: str | os.PathLike[str]) -> None:
         stored = {"format": FORMAT, "version": VERSION, **asdict(self)}

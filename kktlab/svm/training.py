@@ -12,6 +12,7 @@ from kktlab.svm.classifier import Classifier
 from kktlab.svm.gram import Gram, LinearGram, StoredGram, gram_of
 from kktlab.svm.kernels import Kernel
 from kktlab.svm.solver.binary import FEW_POINTS, Settings
+from kktlab.svm.solver.finish import ROUGH_TOL, WORST_ROUNDING
 from kktlab.svm.solver.hard_margin import solve_any
 from kktlab.svm.threads import own_threads, spread
 
@@ -58,7 +59,8 @@ class Training:
         """Check each pair, from what the classifier now makes of the training rows."""
         n, parts = len(C), []
         values = self.classifier.values(X)
-        tol = max(pair.tolerance for pair in self.pairs)
+        # A fit may stop where it is told to, but a loose `tol` must not make a solution of it.
+        tol = min(max(pair.tolerance for pair in self.pairs), ROUGH_TOL + WORST_ROUNDING)
         for (first, second), pair, f in zip(
             self.classifier.pairs, self.pairs, values.T, strict=True
         ):
@@ -89,6 +91,8 @@ def train(
     """
     used = C > 0
     members = [(used & (classes == c)).nonzero()[0] for c in range(classes.max() + 1)]
+    if sum(sorted(map(len, members))[-2:]) > FEW_POINTS:  # Numba will be loaded in any case
+        settings = replace(settings, few_points=FEW_POINTS // 5)
     with own_threads(wanted=len(C) * 2 / len(members) > FEW_POINTS):
         gram, origin = centred_gram(kernel, X, used) if kernel else (StoredGram.of(X), None)
         duels = list(combinations(members, 2))
@@ -125,9 +129,9 @@ def _train_pair(gram: Gram, first: Array, second: Array, C: Array, settings: Set
     found = solve_any(gram, y, C, settings, rows)
     soft = np.isfinite(C)
     beta, shortfall = found.beta, y * (found.g - found.b)  # the second is 1 − y·f(x)
-    slacks = np.where((shortfall > NEGLIGIBLE_SLACK) & soft, shortfall, 0)
+    slacks = np.where((shortfall > NEGLIGIBLE_SLACK) & soft, shortfall, 0.0)
     squared_norm = float(beta @ (y - found.g))
-    listed = np.flatnonzero(np.abs(beta) + slacks)
+    listed = np.logical_or(beta, slacks).nonzero()[0]
     return Pair(
         rows[listed],
         beta[listed],

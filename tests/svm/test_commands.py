@@ -5,9 +5,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from sklearn import svm
-from sklearn.datasets import dump_svmlight_file, load_wine
+from sklearn.datasets import dump_svmlight_file, load_wine, make_classification
 from sklearn.metrics.pairwise import rbf_kernel
-from sklearn.preprocessing import scale
+from sklearn.model_selection import LeaveOneOut, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler, scale
 
 from kktlab.cli import main
 from kktlab.tables import read_table
@@ -155,3 +157,59 @@ def test_tune_draws_and_saves_its_best(run):
 def test_mistakes_are_explained_and_cost_nothing(run, command, message):
     assert message in run(command, 2)
     assert Path("loans.csv").read_bytes() == (EXAMPLES / "loans.csv").read_bytes()
+
+
+def write(name, lines):
+    Path(name).write_text("".join(f"{line}\n" for line in lines))
+
+
+def test_an_empty_last_cell_never_shifts_the_columns(run):
+    write("d.csv", (f"{i % 2},{i % 2 * 9 + i % 3},{i % 5}" for i in range(30)))
+    run("fit d.csv --label first --save m.json")
+    write("either.csv", ["1,10,"])  # a label and a gap, or no label and a spare comma
+    assert "two ways" in run("predict m.json either.csv", 2)
+    write("d.csv", (f"{i % 2 * 9 + i % 3},{i % 5},{i % 2}" for i in range(30)))
+    run("fit d.csv --label last --save m.json")
+    write("gap.csv", ["10,", "1,"])
+    assert run("predict m.json gap.csv").split() == ["1", "0"]
+
+
+def test_a_first_row_of_known_categories_is_not_a_header(run):
+    rows = (
+        f"{['smoker', 'never'][i % 2]},{['hot', 'cold', 'wet'][i % 3]},{i % 2}" for i in range(30)
+    )
+    write("d.csv", ["smoker,weather,class", *rows])
+    run("fit d.csv --label class --save m.json")
+    write("new.csv", ["smoker,hot", "never,cold", "never,icy"])
+    assert run("predict m.json new.csv").split() == ["0", "1", "1"]
+    assert "count as none: icy" in " ".join(run("predict m.json new.csv -f text").split())
+
+
+def test_predictions_keep_the_semicolons_that_decimal_commas_need(run):
+    write("d.csv", ["x;c", *(f"{i},5;{'ab'[i > 9]}" for i in range(20))])
+    run("fit d.csv --label c --save m.json")
+    run("predict m.json d.csv -o out.csv")
+    assert Path("out.csv").read_text("utf-8-sig").startswith("x;c;predicted\n0,5;a;a\n")
+
+
+def test_a_loose_tolerance_does_not_make_an_optimum(run):
+    X, y = make_classification(400, random_state=0)
+    np.savetxt("d.txt", np.column_stack([y, X]))
+    best, loose = (run(f"fit d.txt --label 1 --folds 0 --tol {tol} -f json") for tol in (1e-8, 10))
+    assert loose["objective"] < 0.99 * best["objective"]
+    assert loose["certificate"]["is_global_optimum"] is False
+
+
+def test_a_search_goes_on_past_a_setting_with_no_hard_margin(run):
+    grid = run("tune --kernel linear -C inf --pca 1,none -f json")["grid"]
+    assert [cell["accuracy"] is None for cell in grid] == [True, False]
+
+
+def test_as_many_folds_as_rows_is_leave_one_out(run):
+    X, y = load_wine(return_X_y=True)
+    X, y = X[::4, :3], y[::4]
+    np.savetxt("few.txt", np.column_stack([y, X]))
+    found = run(f"fit few.txt --label 1 --gamma 0.3 --folds {len(y)} -f json")
+    pipeline = make_pipeline(StandardScaler(), svm.SVC(gamma=0.3))
+    assert found["folds"] == len(y)
+    assert found["accuracy"] == cross_val_score(pipeline, X, y, cv=LeaveOneOut()).mean()

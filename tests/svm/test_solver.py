@@ -9,6 +9,7 @@ from sklearn.metrics.pairwise import pairwise_kernels
 from threadpoolctl import threadpool_info
 
 from kktlab.svm import KERNELS, SVC, Kernel
+from kktlab.svm.classifier import count_votes
 from kktlab.svm.gram import gram_of
 from kktlab.svm.solver.dual import Budget, Dual
 from kktlab.svm.solver.newton import active_set
@@ -186,3 +187,35 @@ def test_threads_return_results_in_order_and_give_blas_back_after_an_error():
     with pytest.raises(ZeroDivisionError), own_threads():
         spread(lambda i: 1 / i, range(-20, 20))
     assert threadpool_info() == before
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+def test_float32_never_changes_a_prediction(classes):
+    X, y = noisy(1200, 5)
+    y = (y > 0) + (classes - 2) * (X[:, 0] > 0)
+    model = SVC(decision_function_shape="ovo").fit(X, y)
+    classifier = model.training_.classifier
+
+    def exact(points):
+        return count_votes(classifier.values(points), classes).argmax(axis=1)
+
+    # Bisect between rows, to end far nearer a boundary than float32 can tell.
+    near, far = X[:600], X[600:]
+    for _ in range(30):
+        middle = (near + far) / 2
+        same = (exact(middle) == exact(near))[:, None]
+        near, far = np.where(same, middle, near), np.where(same, far, middle)
+    points = np.vstack([near, far, X, 1e30 * X[:5]])
+    assert (exact(near) != exact(far)).sum() > 200
+    assert (classifier._clear_winners(points) >= 0).mean() > 0.5
+    assert np.array_equal(model.predict(points), exact(points))
+
+
+def test_sparse_indicators_and_small_classes_beside_large_ones_reach_the_optimum():
+    random = np.random.default_rng(0)
+    values = random.integers(0, 6, (1500, 8))
+    X = sparse.csr_matrix(np.eye(6)[values].reshape(1500, -1))
+    y = np.digitize(values[:, :3].sum(axis=1) + random.normal(size=1500), [2, 8, 13])
+    ours, theirs = SVC(kernel="linear").fit(X, y), svm.SVC(kernel="linear", tol=1e-6).fit(X, y)
+    assert ours.certificate(X, y).is_global_optimum
+    assert np.allclose(ours.coef_, theirs.coef_.toarray(), atol=1e-3)

@@ -25,6 +25,7 @@ from kktlab.svm.solver.newton import guess_and_solve
 from kktlab.svm.solver.plain_smo import plain_smo
 
 FEW_POINTS = 300
+_WORTH_A_GUESS = 150
 _FEW_FEATURES = 600
 _MOST_FOR_PRIMAL = 5000
 _WORTH_A_TRY = 2500  # points, for SMO on a linear problem
@@ -37,6 +38,7 @@ class Settings:
     max_iter: int = -1
     cache_size: float = 200  # megabytes for a working set's Gram matrix
     solver: str = "auto"
+    few_points: int = FEW_POINTS  # so few are solved without compiled code
 
     @property
     def largest_working_set(self) -> int:
@@ -61,7 +63,7 @@ def solve(gram: Gram, y: Array, C: Array, settings: Settings) -> Solution:
     """Solve for labels y = ±1 and finite bounds C."""
     tol, dual = settings.tol, Dual.at_zero(y, C)
     budget = Budget(settings.max_iter) if settings.max_iter >= 0 else Budget()
-    if len(y) <= FEW_POINTS and settings.solver != "primal":
+    if len(y) <= settings.few_points and settings.solver != "primal":
         _solve_small(gram, y, dual, tol, budget)
     else:
         approach = _approach_linear if isinstance(gram, LinearGram) else _approach_dual
@@ -83,8 +85,9 @@ def fits_float32(gram: Gram) -> bool:
 
 def _solve_small(gram: Gram, y: Array, dual: Dual, tol: float, budget: Budget) -> None:
     K = gram.whole()
-    # A linear kernel's matrix has too low a rank for a bold guess to come off.
-    if isinstance(gram, LinearGram) or not guess_and_solve(K, dual, _borderline(K, y), tol, budget):
+    # A bold guess seldom comes off with many points, or with a linear kernel's low rank.
+    bold = len(y) <= _WORTH_A_GUESS and not isinstance(gram, LinearGram)
+    if not (bold and guess_and_solve(K, dual, _borderline(K, y), tol, budget)):
         plain_smo(K, dual, 0.1, 2 * len(K), budget)
         solve_exactly(K, dual, tol, budget)
     finish_whole(K, gram.magnitudes, y, dual, tol, budget)

@@ -17,7 +17,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kktlab.svm.arrays import Array
+from kktlab.svm.arrays import Array, largest
 
 EPSILON = float(np.finfo(float).eps)
 
@@ -33,8 +33,8 @@ class Dual:
 
     @classmethod
     def at_zero(cls, y: Array, C: Array) -> "Dual":
-        positive = y > 0
-        return cls(np.zeros(len(y)), y.copy(), np.where(positive, 0, -C), np.where(positive, C, 0))
+        far_end = y * C
+        return cls(np.zeros(len(y)), y.copy(), np.minimum(far_end, 0.0), np.maximum(far_end, 0.0))
 
     def part(self, rows: Array) -> "Dual":
         """Return the problem in these variables alone, the others being held where they are."""
@@ -54,7 +54,7 @@ class Dual:
     def interval(self) -> tuple[float, float]:
         """Return the least and the greatest b that all points allow."""
         at_least, at_most = self.demands()
-        return float(at_least.max()), float(at_most.min())
+        return largest(at_least), -largest(-at_most)
 
     def violation(self) -> float:
         """Return by how much the demands on b conflict. At a KKT point it is 0 or less."""
@@ -62,19 +62,19 @@ class Dual:
         return least - greatest
 
     def is_balanced(self) -> bool:
-        return bool(abs(self.beta.sum()) <= 1e-9 * np.abs(self.beta).max())
+        return bool(abs(self.beta.sum()) <= 1e-9 * largest(np.abs(self.beta)))
 
     def rounding(self, magnitudes: Array) -> float:
         """Return a generous estimate of float64's error in g, at the support vectors."""
         terms = np.abs(self.beta) * magnitudes
         # Errors mostly add up at random, but those of repeated points add up in step.
         total = 8 * (terms @ terms) ** 0.5 + 2 * terms.sum()
-        return float(EPSILON * total * magnitudes[terms.nonzero()].max(initial=0))
+        return float(EPSILON * total * largest(magnitudes * (terms > 0)))
 
     def snap(self, magnitudes: Array) -> None:
         """Put on its bound each βᵢ that only rounding keeps off it. The caller must update g."""
-        harmless = 1e-11 / (magnitudes * magnitudes.max() + 1e-200)  # to the gradient
-        hair = np.minimum(1e-12 * np.abs(self.beta).max(), harmless)
+        harmless = 1e-11 / (magnitudes * largest(magnitudes) + 1e-200)  # to the gradient
+        hair = np.minimum(1e-12 * largest(np.abs(self.beta)), harmless)
         np.copyto(self.beta, self.low, where=self.beta - self.low <= hair)
         np.copyto(self.beta, self.high, where=self.high - self.beta <= hair)
 

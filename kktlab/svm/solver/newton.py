@@ -6,10 +6,10 @@ handful of guesses; the second never lets the objective fall, so it cannot go ro
 """
 
 import numpy as np
-from scipy.linalg.blas import dtrsv
+from scipy.linalg.blas import dasum, dtrsv
 from scipy.linalg.lapack import dposv, dpotrf
 
-from kktlab.svm.arrays import Array
+from kktlab.svm.arrays import Array, largest
 from kktlab.svm.solver.dual import EPSILON, Budget, Dual
 
 _GUESSES = 15
@@ -35,18 +35,18 @@ def guess_and_solve(K: Array, dual: Dual, free: Array, tol: float, budget: Budge
         _, solved, failed = dposv(_face(rows, free, ridge), sides.T, 1, 1, 1)
         if failed:
             return False
-        towards_g, towards_one = few_ones.dot(solved)
-        beta[free] += solved.dot((1, -(moved.dot(ones) + towards_g) / towards_one))
+        towards_g, towards_one = few_ones.dot(solved).tolist()
+        beta[free] += solved.dot((1.0, -(moved.dot(ones) + towards_g) / towards_one))
         g = dual.g - K.dot(beta - start)
-        pull = g - g[free[0]]
+        b = g.item(free[0])
 
         boxed = np.minimum(np.maximum(beta, low), high)
         can_rise, can_fall = boxed < high, boxed > low
-        complains = (can_rise & (pull > tol / 2)) | (can_fall & (pull < -tol / 2))
+        complains = (can_rise & (g > b + tol / 2)) | (can_fall & (g < b - tol / 2))
         strayed = boxed != beta
         beta, last_faults, faults = boxed, faults, int(np.count_nonzero(complains | strayed))
         if not faults:
-            if not abs((beta - start).dot(ones)) <= 1e-13 * np.abs(beta).max():
+            if not abs((beta - start).dot(ones)) <= 1e-13 * largest(np.abs(beta)):
                 return False  # a nearly singular matrix gave an answer that only looks right
             dual.beta[:], dual.g[:] = beta, g
             return True
@@ -124,7 +124,7 @@ def _walk(L: Array, beta: Array, g: Array, low: Array, high: Array) -> None:
 def _ridge(K: Array) -> Array:
     """Return a little to add to K's diagonal, so that a singular K can be factorised."""
     diagonal = K.diagonal()
-    return np.asarray(_RIDGE * diagonal + EPSILON * (diagonal.max() or 1))
+    return np.asarray(_RIDGE * diagonal + EPSILON * (largest(diagonal) or 1))
 
 
 def _face(rows: Array, face: Array, ridge: Array) -> Array:
@@ -135,6 +135,6 @@ def _face(rows: Array, face: Array, ridge: Array) -> Array:
     """
     square = rows.take(face, axis=1)
     diagonal = square.reshape(-1)[:: len(face) + 1]
-    square += abs(np.add.reduce(diagonal)) / len(face) ** 2
+    square += dasum(diagonal) / len(face) ** 2
     diagonal += ridge[face]
     return square.T
