@@ -1,7 +1,7 @@
 """Convexity when coefficients and exponents are formulas, whose signs a region knows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from kktlab.derive.convexity import AFFINE, CONCAVE, CONVEX, UNKNOWN, Convexity, Curvature
 from kktlab.model.calculus import derivative
@@ -32,7 +32,7 @@ _MOST_VARIABLES_IN_A_HESSIAN = 3
 class Shape(Convexity):
     """The composition rules, on a region that is convex in the variables."""
 
-    region: Region
+    region: Region = field(kw_only=True)
 
     def varies(self, expr: Expr) -> bool:
         return not self.variables.isdisjoint(expr.symbols)
@@ -136,7 +136,7 @@ def is_convex_problem(program: Program, region: Region) -> bool:
     """Say whether F and the feasible set are proved convex, as written."""
     relations = [c.relation for c in program.statement.constraints]
     sides = [u for r in relations for u in ([r.gap, -r.gap] if r.op == "=" else [r.standard])]
-    shape = Shape(frozenset(program.variables), {}, region)
+    shape = Shape(frozenset(program.variables), {}, region=region)
     has_holes = any(c.op == "!=" and shape.varies(c.gap) for c in program.domain)
     return not has_holes and all(map(shape.is_convex, [program.objective, *sides]))
 

@@ -81,7 +81,7 @@ class Sufficiency:
         return not expr.symbols.isdisjoint(self.program.variables)
 
     def _shape(self, relations: list[Relation]) -> Shape:
-        return Shape(frozenset(self.program.variables), {}, self.region.given(relations))
+        return Shape(frozenset(self.program.variables), {}, region=self.region.given(relations))
 
     def _each(self, test: Callable[[Expr], bool], curved_only: bool) -> bool:
         """Test F and each constraint with a price. An equality faces the way its price says."""
