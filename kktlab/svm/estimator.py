@@ -106,9 +106,8 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         classifier, X = self._fitted.classifier, self._inputs(X)
         if len(self.classes_) == 2:
             return -classifier.values(X)[:, 0]
-        return (classifier.values if self.decision_function_shape == "ovo" else classifier.scores)(
-            X
-        )
+        by_pair = self.decision_function_shape == "ovo"
+        return classifier.values(X) if by_pair else classifier.scores(X)
 
     def predict(self, X: Any) -> Array:
         """Return the class that wins the most pairs."""

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from kktlab.errors import DataError
-from kktlab.svm.arrays import Array, Points, in_quickest_form, middle, pick, squared_norms
+from kktlab.svm.arrays import Array, Points, in_quickest_form, largest, middle, pick, squared_norms
 from kktlab.svm.certificate import Certificate, certify, combined
 from kktlab.svm.classifier import Classifier
 from kktlab.svm.gram import Gram, LinearGram, StoredGram, gram_of
@@ -116,7 +116,7 @@ def centred_gram(kernel: Kernel, X: Points, used: Array) -> tuple[Gram, Array | 
     with np.errstate(over="ignore", invalid="ignore"):
         origin = middle(X, shares) if kernel.ignores_shifts else None
         gram = gram_of(kernel, X, 0.0 if origin is None else origin)
-    if not gram.magnitudes.max() < 1e70:
+    if not largest(gram.magnitudes) < 1e70:
         raise DataError("The kernel's values are too large for float64. Scale the features.")
     return gram, origin
 
@@ -153,14 +153,14 @@ def _gather(pairs: list[Pair], classes: Array, k: int) -> tuple[Array, Array, Ar
     for (first, second), pair in zip(combinations(range(k), 2), pairs, strict=True):
         table[np.where(pair.beta > 0, second - 1, first), pair.rows] += pair.beta
     support = np.flatnonzero(table.any(axis=0))
-    support = support[np.argsort(classes[support], kind="stable")]
+    support = support[classes[support].argsort(kind="stable")]
     return support, np.bincount(classes[support], minlength=k), table[:, support]
 
 
 def default_gamma(X: Points, weights: Array) -> float:
     """Return 1 / (d · the variance of all entries of X), a row of weight 2 counting twice."""
     d, shares = X.shape[1], weights / weights.sum()
-    mean = (shares @ X).mean()
+    mean = (shares @ X).sum() / d
     squares = squared_norms(X) @ shares
     total = squares - d * mean**2
     if isinstance(X, np.ndarray) and total < 1e-3 * squares:  # that lost too many digits

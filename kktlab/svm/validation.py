@@ -71,7 +71,8 @@ def training_data(model: Any, X: Any, y: Any) -> tuple[Points, Array]:
         return X, y
     try:
         X, y = validate_data(model, X, y, accept_sparse="csr", dtype=np.float64)
-        check_classification_targets(y)
+        if not plain_labels:
+            check_classification_targets(y)
     except ValueError as error:
         raise DataError(str(error)) from None
     return _canonical(X), y

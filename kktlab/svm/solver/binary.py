@@ -96,8 +96,8 @@ def _solve_small(gram: Gram, y: Array, dual: Dual, tol: float, budget: Budget) -
 def _borderline(K: Array, y: Array) -> Array:
     """Guess the support vectors: the third of the points that lean most to the other class."""
     share = 1 / (len(y) + y * y.sum())  # so that each class adds up to ½
-    f = K @ (y * share)
-    return np.asarray((y * (f - f @ share)).argsort()[: len(y) // 3 + 2])
+    f = K.dot(y * share)
+    return np.asarray((y * (f - f.dot(share))).argsort()[: len(y) // 3 + 2])
 
 
 def _approach_linear(gram: Gram, y: Array, dual: Dual, settings: Settings, budget: Budget) -> None:

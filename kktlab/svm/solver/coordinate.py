@@ -52,7 +52,8 @@ def _sweeps(
 ) -> int:
     (values, columns, starts), (low, high), n = rows, box, len(y)
     mm, mw = along.mean(), (along * beta).sum()
-    rho = 0.005 * norms.mean() + 1e-12 * mm + 1e-300
+    typical = norms.mean() + 1e-10 * mm + 1e-300
+    rho = 0.005 * typical
     order, in_play = np.arange(n), n  # the first `in_play` points of `order` are visited
     b = total = goal = 0.0
     worst, steps, sweeps, seed = np.inf, 0, 0, 1
@@ -62,6 +63,7 @@ def _sweeps(
             seed = (1664525 * seed + 1013904223) % 2**32
             other = seed * (place + 1) >> 32
             order[place], order[other] = order[other], order[place]
+        total_before = total
         hard, worst, visited, in_play, moving = 0.3 * worst, 0.0, in_play, 0, 0
         for place in range(visited):
             i = order[place]
@@ -83,7 +85,10 @@ def _sweeps(
             order[place], order[in_play] = order[in_play], i
             in_play += 1
         b += rho * total
-        worst = max(worst, rho * abs(total))
+        # A small ρ leaves the multipliers freest, but then b may be slow to bring Σβ to 0.
+        lagging = total * total_before > total_before**2 / 2
+        rho = min(2 * rho, typical) if lagging else max(rho / 2, 0.005 * typical)
+        worst = max(worst, typical * abs(total) / 2)  # as Σβ must be put right at the end
         enough = _NEAR if sweeps > _SLOW and moving < _FEW_MOVING else tol / 4
         if visited == n:
             if worst <= enough:

@@ -25,17 +25,18 @@ def guess_and_solve(K: Array, dual: Dual, free: Array, tol: float, budget: Budge
     """
     start, low, high, ridge = dual.beta, dual.low, dual.high, _ridge(K)
     beta, faults, ones = start.copy(), len(start), np.ones(len(start))
+    sides = np.ones((len(start), 2))
     for guess in range(min(_GUESSES, budget.left)):
         if not len(free):
             return False
         budget.spent += 1
         # Solve K·change = g − b on the free points: for g and for 1, and then mix to keep Σβ.
-        rows, moved, few_ones = K.take(free, axis=0), beta - start, ones[: len(free)]
-        sides = np.array([dual.g[free] - rows.dot(moved), few_ones])
-        _, solved, failed = dposv(_face(rows, free, ridge), sides.T, 1, 1, 1)
+        rows, moved = K.take(free, axis=0), beta - start
+        sides[: len(free), 0] = dual.g[free] - rows.dot(moved)
+        _, solved, failed = dposv(_face(rows, free, ridge), sides[: len(free)], 1, 1)
         if failed:
             return False
-        towards_g, towards_one = few_ones.dot(solved).tolist()
+        towards_g, towards_one = ones[: len(free)].dot(solved).tolist()
         beta[free] += solved.dot((1.0, -(moved.dot(ones) + towards_g) / towards_one))
         g = dual.g - K.dot(beta - start)
         b = g.item(free[0])
