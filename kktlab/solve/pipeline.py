@@ -109,6 +109,7 @@ PLAN: list[tuple[str, Strategy, float]] = [
     ("closing the strict inequalities", at_an_open_edge(_follow_plan), 0.4),
     ("following paths to infinity", _quick_paths, 0.6),
     ("searching numerically", best_by_search, 0.3),
+    ("bracketing the infimum", by_decision, 0.08),
     ("bounding boxes", _isolating, 0.8),
     ("following paths to infinity", along_a_path, 0.5),
     ("solving the cases", _many_cases, 0.4),

@@ -102,6 +102,7 @@ def test_a_periodic_family_is_not_called_complete():
         ("min x^2 + (xy - 1)^2", "not_attained", 0),
         ("max x + y s.t. x^2 + y^2 < 2", "not_attained", 2),
         ("min x^2/x s.t. x >= 0", "not_attained", 0),
+        ("min x s.t. (3x + 1)(2x + 1)(x + 1) < 0, x^2 <= 1", "not_attained", -R(1, 2)),
         ("min e^x", "not_attained", 0),
         ("min log(1 + e^x)", "not_attained", 0),
         ("min e^(xy) s.t. x + y = 1", "not_attained", 0),
