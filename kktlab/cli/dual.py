@@ -31,6 +31,13 @@ def dual(
     plain: Annotated[
         bool, typer.Option("--plain", help="Print only the dual, as text for other commands.")
     ] = False,
+    function: Annotated[
+        bool,
+        typer.Option(
+            "--function",
+            help="Give the dual function of a small problem, convex or not, piece by piece.",
+        ),
+    ] = False,
     settings: SetOption = None,
     convention: ConventionOption = "standard",
     time_limit: TimeLimitOption = 10,
@@ -47,8 +54,14 @@ def dual(
     """
     if plain and (format or output):
         raise DataError("--plain prints text. Drop --format and --output, or drop --plain.")
+    if plain and function:
+        raise DataError("--plain prints a problem, and --function a formula. Drop one of them.")
     check_output(format, output, problem)
-    found = read_problem(problem, settings).dual(convention, keep=keep or (), time_limit=time_limit)
+    primal = read_problem(problem, settings)
+    if function:
+        pieces = primal.dual_function(convention, keep=keep or (), time_limit=time_limit)
+        return show(pieces, format, output)
+    found = primal.dual(convention, keep=keep or (), time_limit=time_limit)
     if plain:
         print(found.text, flush=True)
     else:

@@ -121,7 +121,8 @@ class Derivation(Explained):
         if self.kind == Kind.WOLFE:
             why = (
                 "So this is not the Lagrange dual but Wolfe's, which optimises L itself over the "
-                "points where its gradient in the primal variables is 0."
+                "points where its gradient in the primal variables is 0. For the Lagrange dual "
+                "function of a small problem, try --function, or dual_function() in Python."
             )
             return (say(why),)
         infinite = "−∞" if self.lagrangian.direction > 0 else "+∞"

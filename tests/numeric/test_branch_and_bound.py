@@ -6,6 +6,7 @@ import pytest
 import sympy
 from numeric.wavy import program_of, wavy
 
+import kktlab as kl
 from kktlab.deadline import Deadline, OutOfTime
 from kktlab.model.values import approximate
 from kktlab.solve.numeric.certify import certified
@@ -176,3 +177,9 @@ def test_a_search_that_is_cut_short_keeps_its_point_and_a_true_bound():
 
 def test_an_optimum_of_zero_needs_an_exact_point():
     assert solved("min (x - cos(x))^2 s.t. 0 <= x <= 1").status is Status.BEST_FOUND
+
+
+def test_of_points_that_cannot_be_told_apart_only_the_best_is_called_optimal():
+    solution = kl.parse("min cos(3x) + x^2 + x/10^60").solve(time_limit=120)
+    assert solution.optimizers[1:]
+    assert "than the best of these" in str(solution.reason)

@@ -33,6 +33,7 @@ FORMULAS = [
     ("given W > 0, r > 0, b > 0; max log(x) + b log(y) s.t. x + y/(1 + r) = W", "x = W/(1 + b)"),
     ("given w > 0, k > 0; max c - h^(1 + 1/k)/(1 + 1/k) s.t. c = w h, h >= 0", "h = wᵏ"),
     ("given D > 0, K > 0, h > 0; min D K/Q + h Q/2 s.t. Q > 0", "Q = √(2DK/h)"),
+    ("given b > 0, c > 0; max p exp(-b p) - c exp(-b p)", "p = c + 1/b"),
     (RISKS, "x = t(t - cs)/(s² + t² - 2cst)"),
     ("given a > 0, b > 0; max (a x + b y)/sqrt(x^2 + y^2) s.t. x + y = 1", "x = a/(a + b)"),
     ("given 0 < k < n; max k log(p) + (n - k) log(1 - p)", "p = k/n"),
@@ -77,6 +78,27 @@ REGIMES = [
         "given p > 0, w > 0, r > 0; max p sqrt(K L) - w L - r K s.t. K, L >= 0",
         "If p² ≤ 4rw: maximum 0 at K = 0, L = 0.",
         "If p² > 4rw: the objective is unbounded above.",
+    ),
+    (
+        "given 0 <= k <= n, n > 0; max k log(p) + (n - k) log(1 - p)",
+        "If k > 0 and n > k: maximum k log(k/n) + (n - k) log((n - k)/n) at p = k/n.",
+        "If k = 0 or n = k: the supremum 0 is not attained.",
+    ),
+    (
+        "given b, r, u, v > 0; max log(x) + b log(y) s.t. x + y/(1 + r) = u + v/(1 + r), x <= u",
+        "If v ≤ bu(1 + r): maximum",
+        "If v > bu(1 + r): maximum log(u) + b log(v) at x = u, y = v.",
+    ),
+    (
+        "given a > 0; min x log(x) - a x s.t. x <= 2",
+        "If a ≤ 1 + log(2): minimum -e^(a - 1) at x = e^(a - 1).",
+        "If a > 1 + log(2): minimum 2(log(2) - a) at x = 2.",
+    ),
+    (
+        "given a > 0; min exp(x) - a x s.t. 0 <= x <= 1",
+        "If a < 1: minimum 1 at x = 0.",
+        "If 1 ≤ a ≤ e: minimum a - a log(a) at x = log(a).",
+        "If a > e: minimum e - a at x = 1.",
     ),
     (
         "given C > 0; min (u - 3)^2 + (v - 4)^2 s.t. u^2 + v^2 <= C",
@@ -147,6 +169,23 @@ def test_snells_law_is_stated_though_it_has_no_formula():
     assert solution.value is sp.nan
     assert "x/(√(a² + x²)u) = (d - x)/(√(b² + (d - x)²)v)" in answer(solution)[0]
     assert "convex" in answer(solution)[0]
+
+
+def test_a_ratio_is_not_said_to_be_convex_in_disguise():
+    # No increasing function of a ratio of linear functions is convex.
+    solution = solve("given a > 0; min (x + a)/(y + 1) s.t. x >= 0, 0 <= y <= 1")
+    assert solution.value == sp.Symbol("a") / 2
+    assert "N − vD" in str(solution.reason)
+
+
+def test_no_letter_is_added_only_to_be_taken_away():
+    solution = solve("given a, b > 0; max x (a - 2x)(b - 2x) s.t. 0 <= 2x <= a, 2x <= b", detail=0)
+    assert answer(solution)[0].startswith("Maximum (2(a² + b² - ab)^(3/2) + 3ab² + 3a²b - 2a³")
+
+
+def test_a_convex_problem_without_slaters_condition_has_a_gap():
+    g = kl.parse("min exp(-x) s.t. x^2/y <= 0, y > 0").dual_function(time_limit=120)
+    assert (g.value, g.gap) == (0, 1)
 
 
 def test_mirror_images_are_both_listed():

@@ -59,7 +59,8 @@ def conclusion(known: Solution, tree: Tree, deadline: Deadline) -> Solution:
         return replace(progress(known, tree), reason=reason)
     known = known if known.all_kkt_points else known.with_points(points)
     is_whole = tree.is_exhausted and are_equal and not tree.periodic
-    reason = "is better" if tree.is_exhausted else _NEARLY
+    exactly = "is better" if are_equal else "is better than the best of these"
+    reason = exactly if tree.is_exhausted else _NEARLY
     return replace(
         known.proved_optimal(points, say("{} shows that no point {}", _METHOD, reason), is_whole),
         optimum=optimum,

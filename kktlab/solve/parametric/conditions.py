@@ -59,7 +59,8 @@ class Conditions:
             k = cell.index(relation)
             options = [cell[:k] + cell[k + 1 :]]
             if len(union) > 1:
-                wider = [s for s in OPERATORS if s > set(SIGNS[relation.op])]
+                possible = self.whole.signs(relation.gap)  # given k ≥ 0, keep k = 0 from k ≤ 0
+                wider = [s for s in OPERATORS if possible >= s > set(SIGNS[relation.op])]
                 options += [_with(cell, k, signs) for signs in wider]
             cell = next((c for c in options if self._is_within(c, union)), cell)
         return cell

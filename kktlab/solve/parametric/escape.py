@@ -51,8 +51,9 @@ def _paths(cases: Cases, t: Symbol) -> Iterator[Values]:
         if c.is_strict and (moved := [x for x in xs if x in c.symbols]):
             sides = {"<": [-1], ">": [1], "!=": [1, -1]}[c.op]
             drives += [(moved[0], c.gap - side / t) for side in sides]
-    # A variable that is left free stays put, or goes along, or follows the floor of a valley.
-    for menu, follows_valley in (((ZERO, ONE), False), ((t, -t), False), ((ZERO, t), True)):
+    # A variable that is left free stays put, goes along, follows a valley's floor or races ahead.
+    for k, menu in enumerate([(ZERO, ONE), (t, -t), (ZERO, t), (t**3,)]):
+        follows_valley = k == 2
         for binding in active_sets(program):
             face = [program.constraints[k].h for k in binding]
             for driven, drive in drives:

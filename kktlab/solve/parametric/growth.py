@@ -3,10 +3,26 @@
 from dataclasses import dataclass, field
 
 from kktlab.model.calculus import derivative
-from kktlab.model.expr import ONE, ZERO, Add, Call, E, Expr, Symbol, add, as_expr, call, is_integer
+from kktlab.model.expr import (
+    ONE,
+    ZERO,
+    Add,
+    Call,
+    E,
+    Expr,
+    Symbol,
+    add,
+    as_expr,
+    call,
+    is_integer,
+    mul,
+    split_coefficient,
+    terms,
+)
 from kktlab.model.functions import FUNCTIONS
 from kktlab.model.statement import Relation
 from kktlab.model.values import Undecided
+from kktlab.solve.parametric.layout import is_log
 from kktlab.solve.parametric.region import Region
 
 Scale = tuple[Expr, ...]  # (r, p, k)
@@ -82,6 +98,9 @@ class Growth:
     def _of_base(self, base: Expr) -> tuple[Expr, Scale]:
         if base == self.t:
             return ONE, (ZERO, ONE, ZERO)
+        logs = list(map(split_coefficient, terms(base)))
+        if all(is_log(u) for _, u in logs):  # taken one by one, log(t − 1) − log(t) would cancel
+            base = call("log", mul(*(u.children[0] ** k for k, u in logs)))
         if isinstance(base, Add):
             each = list(map(self.leading, base.operands))
             top = each[0][1]

@@ -45,7 +45,7 @@ class Layout(ABC):
         whole: list[Expr] = []
         roots: dict[Expr, fmpq] = {}
         groups: dict[Expr, list[Expr]] = {}
-        for base, n in sorted(form.powers.items(), key=lambda pair: order(pair[0])):
+        for base, n in sorted(form.powers.items(), key=lambda u: (u[0] == E, order(u[0]))):
             written = (write_base or self._base)(base)
             if isinstance(base, Pow) and n == HALF and base.exponent == as_expr(2):
                 whole.append(call("abs", self._base(base.base)))

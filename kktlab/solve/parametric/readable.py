@@ -69,7 +69,8 @@ class Writer(Layout):
             # Where a − b = 0 is given, the normal form of a − b is 0.
             if any(self.region.is_zero(u) for u in expr.walk() if u.symbols):
                 return expr
-            return positive_first(list(map(self, terms(expr))))
+            by_terms = positive_first(list(map(self, terms(expr))))
+            return min(by_terms, self(expr), key=length)
 
         written = balanced(relation).map(side)
         if len(terms(relation.gap)) > 4 and not self.region.is_zero(relation.gap):
@@ -96,6 +97,8 @@ class Writer(Layout):
             for start in sorted(form.expr.symbols, key=str):
                 if length((step := quick.factored(form.expr - start)).expr) < length(form.expr):
                     yield add(start, self._arranged(step))
+                    # The step may be short only because it was multiplied out.
+                    yield self._arranged(quick.factored(step.expr + start))
 
     def _absorbed(self, form: Product) -> Iterator[Expr]:
         """Yield the formula with powers moved inside a bracket that has their like, as in CES."""

@@ -2,7 +2,7 @@
 
 from math import lcm
 
-from kktlab.model.expr import HALF, ONE, ZERO, Add, Call, Expr, Number, add, call, is_integer
+from kktlab.model.expr import HALF, ONE, ZERO, Add, Call, E, Expr, Number, add, call, is_integer
 from kktlab.solve.parametric.normal_form import NEGATIVE, POSITIVE, NormalForm, Product, order
 
 _HIGHEST_POWER = 12
@@ -10,11 +10,12 @@ _HIGHEST_POWER = 12
 
 def with_same_sign(base: Expr, algebra: NormalForm) -> Expr | None:
     """Return a formula with fewer roots or logarithms and the sign of the base, if one is found."""
-    if not isinstance(base, Add) or not base.symbols:
+    if not isinstance(base, Add | Call) or not base.symbols:
         return None
     monomials = algebra.monomials(base)
     for rule in (
         _without_logarithms,
+        _without_exponentials,
         _without_roots,
         _with_plainer_exponents,
         _without_square_root,
@@ -31,6 +32,17 @@ def _without_logarithms(monomials: list[Product], algebra: NormalForm) -> Expr |
         if others or n != ONE or not (isinstance(u, Call) and u.name == "log"):
             return None
     return call("exp", add(*(m.expr for m in monomials))) - 1
+
+
+def _without_exponentials(monomials: list[Product], algebra: NormalForm) -> Expr | None:
+    """Of two positive terms, the larger has the larger logarithm."""
+    if len(monomials) != 2 or not any(m.powers.get(E, ZERO).symbols for m in monomials):
+        return None
+    high, low = sorted(monomials, key=lambda m: -m.coefficient)
+    is_positive = all(algebra.signs_of_base(b) == POSITIVE for m in monomials for b in m.powers)
+    if not (is_positive and high.coefficient > 0 > low.coefficient):
+        return None
+    return algebra.simplify(call("log", high.expr) - call("log", -low.expr))
 
 
 def _without_roots(monomials: list[Product], algebra: NormalForm) -> Expr | None:

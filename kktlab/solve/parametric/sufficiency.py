@@ -14,6 +14,7 @@ from flint import fmpq
 from kktlab.algebra.matrices import Exact, dot
 from kktlab.model.calculus import derivative
 from kktlab.model.expr import (
+    ONE,
     ZERO,
     Add,
     Call,
@@ -30,11 +31,15 @@ from kktlab.model.functions import FUNCTIONS
 from kktlab.model.statement import Relation
 from kktlab.model.values import Undecided, Undefined, Value
 from kktlab.solve.parametric.candidates import Candidate, feasible_set
-from kktlab.solve.parametric.normal_form import Product
+from kktlab.solve.parametric.normal_form import Product, negated
 from kktlab.solve.parametric.region import OPERATORS, Region, defined
 from kktlab.solve.parametric.shape import Shape, hessian, is_semidefinite
 
 _LEVEL = Symbol(" level")
+_BY_RATIO = (
+    "the problem is convex, up to increasing transformations, once a ratio N/D whose value here "
+    "is v gives way to N − vD"
+)
 
 
 class Sufficiency:
@@ -45,6 +50,7 @@ class Sufficiency:
         pairs = zip(self.program.constraints, candidate.prices, strict=True)
         self.priced = [(c, price) for c, price in pairs if not region.is_zero(price)]
         self._positive: dict[Expr, bool] = {}
+        self._has_ratio = False  # no increasing function of a ratio such as x/y is convex
         # On the way from one optimiser to another, these hold still: see `is_unique`.
         self.keeps_linear_equalities = self.keeps_priced_constraints = True
 
@@ -63,6 +69,8 @@ class Sufficiency:
             return f"the objective is {shape}{binding}{relaxed}"
         signed = self._shape([*flat, *(Relation(x, ">") for x in self._positive_variables)])
         if self._each(lambda u: self._is_disguised(u, signed, signed.is_convex), curved_only=True):
+            if self._has_ratio:
+                return f"{_BY_RATIO}{relaxed}"
             return f"increasing transformations, such as log, make the problem convex{relaxed}"
         if signed.is_convex_somehow(self._on_the_equalities(self._lagrangian)):
             if all(self.program.degree(c.h) <= 1 for c, _ in self.priced):
@@ -118,12 +126,19 @@ class Sufficiency:
         if any(map(is_convex, [*outer, inner])):
             return True
         scale, powers = shape.split_as_written(inner)
+        # A factor may have come out as c − p where it is p − c that is positive.
+        for b, n in list(powers.items()):
+            turned = negated(b)
+            if is_integer(n) and turned not in powers and self._is_positive(turned):
+                scale, powers[turned] = scale * (-ONE) ** n, powers.pop(b)
         side = shape.region.sign(scale)
         if side and len(powers) > 1 and all(map(self._is_positive, powers)):
             logs = (side * n * (1 if b == E else call("log", b)) for b, n in powers.items())
             if is_convex(add(*logs)):
                 return True
-        return any(map(is_convex, self._without_denominator(inner, scale, powers)))
+        is_ratio = any(map(is_convex, self._without_denominator(inner, scale, powers)))
+        self._has_ratio |= is_ratio
+        return is_ratio
 
     def _without_denominator(
         self, ratio: Expr, scale: Expr, powers: dict[Expr, Expr]
