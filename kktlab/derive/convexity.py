@@ -1,7 +1,7 @@
 """Convexity by composition rules. A rule that does not apply leaves the question open."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Flag
 from functools import reduce
 from math import prod
@@ -13,11 +13,13 @@ from kktlab.derive.squares import weight_of_square
 from kktlab.model.arrays import Dot, Entry, MatMul, Norm, Sum
 from kktlab.model.calculus import tidy
 from kktlab.model.expansion import holds_arrays
-from kktlab.model.expr import HALF, Add, Call, Expr, Mul, Number, Pow, Symbol, add, terms
+from kktlab.model.expr import HALF, Add, Call, Expr, Mul, Number, Pow, Symbol, add, factors, terms
 from kktlab.model.functions import FUNCTIONS
 from kktlab.model.intervals import Box, enclose
 from kktlab.model.lifting import Lifting, NotAlgebraic, degree
 from kktlab.model.normal import Form, Term, normal
+from kktlab.model.signs import Facts
+from kktlab.model.statement import Constraint
 from kktlab.model.values import exact
 
 
@@ -47,6 +49,8 @@ class Convexity:
 
     variables: frozenset[Symbol]
     box: Box
+    # These know that 1 − a > 0 if a < 1, which a rounded box cannot.
+    facts: Facts | None = field(default=None, kw_only=True)
 
     def is_convex(self, expr: Expr) -> bool:
         return CONVEX in self.of(expr)
@@ -75,6 +79,8 @@ class Convexity:
                 return CONVEX if positive and self.of(exponent) == AFFINE else UNKNOWN
             case Call((inner,), "log") if self._is_sum_of_exponentials(inner):
                 return CONVEX
+            case Call((inner,), "log") if (v := self.divisor(inner)) is not None:
+                return self._rule(CONVEX, -1, v)
             case Call():
                 return self._call(expr)
             case Sum(body) | Entry(body):
@@ -84,6 +90,35 @@ class Convexity:
             case Dot(left, right) | MatMul(left, right):
                 return self._product((left, right))
         return UNKNOWN
+
+    def divisor(self, expr: Expr) -> Expr | None:
+        """Return v, if the expression is c/v for a constant c ≥ 0."""
+        match [u for u in factors(expr) if not self.variables.isdisjoint(u.symbols)]:
+            case [Pow((v, Number(n))) as u] if n == -1:
+                is_positive = all(self._sign(c) > 0 for c in factors(expr) if c is not u)
+                return v if is_positive and not expr.shape else None
+        return None
+
+    def is_conic(self, objective: Expr, constraints: Iterable[Constraint]) -> bool:
+        """Say whether a problem is convex once cones count as convex, as their formulas are not."""
+        rows = [(c.relation.op, c.relation.standard) for c in constraints]
+        rest = [(op, h) for op, h in rows if op == "=" or not self._is_cone(h)]
+        return (
+            len(rest) < len(rows)
+            and all(self.of(h) == AFFINE if op == "=" else self.is_convex(h) for op, h in rest)
+            and self.is_convex(objective)
+        )
+
+    def _is_cone(self, expr: Expr) -> bool:
+        """Say whether expr ≤ 0 is ‖s‖² ≤ uv with u, v ≥ 0 and all affine, which is a convex set."""
+        quadratic = [t for t in terms(expr) if degree(t, self.variables) == 2]
+        products = [t for t in quadratic if self._sign(t) < 0]
+        if len(products) != 1:
+            return False
+        varying = [u for u in factors(products[0]) if u.symbols & self.variables]
+        is_product = [degree(u, self.variables) for u in varying if self._sign(u)] == [1, 1]
+        rest = add(*(t for t in terms(expr) if t is not products[0]))
+        return is_product and len(varying) == 2 and self._is_sum_of_squares(rest)
 
     def _all(self, exprs: Iterable[Expr]) -> Curvature:
         return reduce(and_, map(self.of, exprs), AFFINE)
@@ -97,6 +132,9 @@ class Convexity:
 
     def _sign(self, expr: Expr) -> int:
         low, high = enclose(expr, self.box)
+        if low < 0 < high and self.facts and self.variables.isdisjoint(expr.symbols):
+            signs = self.facts.signs(expr)
+            low, high = min(signs, default=-1), max(signs, default=1)
         return 1 if low >= 0 else -1 if high <= 0 else 0
 
     def _call(self, expr: Call) -> Curvature:

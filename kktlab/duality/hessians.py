@@ -121,9 +121,7 @@ def _with_numbers(
     solver = fmpq_mat([[hessian[i][j] for j in pivots] for i in pivots]).inv().tolist()
     pulls = [slopes[i] for i in pivots]
     point = [-combined(row, pulls) for row in solver]
-    value = Form.of(
-        t for s, x in zip(pulls, point, strict=True) for t in (s * x * HALF.value).terms
-    )
+    value = working.simplified(_completed_squares(hessian, slopes))
     working.remainder += value
     shape = working.word("convex", "concave")
     if flat:
@@ -151,3 +149,19 @@ def _with_numbers(
             )
         ]
     working.explain(group, terms, *sentences)
+
+
+def _completed_squares(hessian: list[list[fmpq]], slopes: list[Form]) -> Form:
+    """Return the least value of ½xᵀHx + sᵀx, by completing the square in each x in turn."""
+    if not hessian:
+        return Form()
+    (pivot, *row), s = hessian[0], slopes[0]
+    ratios = [h / pivot if pivot else h for h in row]  # a zero pivot has a zero row
+    rest = _completed_squares(
+        [
+            [h - c * g for h, g in zip(below[1:], row, strict=True)]
+            for c, below in zip(ratios, hessian[1:], strict=True)
+        ],
+        [slope - s * c for c, slope in zip(ratios, slopes[1:], strict=True)],
+    )
+    return normal(s.upright().expr ** 2) * (-1 / (2 * pivot)) + rest if pivot else rest

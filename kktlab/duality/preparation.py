@@ -42,7 +42,7 @@ class Setting:
 
     @cached_property
     def convexity(self) -> Convexity:
-        return Convexity(self.variables, self.facts.box)
+        return Convexity(self.variables, self.facts.box, facts=self.facts)
 
     @cached_property
     def is_convex(self) -> bool:
@@ -193,6 +193,16 @@ def made_convex(setting: Setting) -> tuple[Setting, list[Constraint], list[Symbo
     if setting.is_convex:
         return setting, [], []
     bounds = [c for c in setting.statement.constraints if bounded_variable(c, setting.variables)]
+    # x ≥ 1 may have its multiplier after all, if keeping x ≥ 0 is enough.
+    within = Facts.of([*bounds, *setting.statement.assumptions])
+    signs = [
+        Constraint(Relation(x, ">=")) for x in setting.statement.variables if within.is_positive(x)
+    ]
+    if signs and not setting.kept and replace(setting, kept=tuple(signs)).is_convex:
+        for others in _with_one_less(signs):
+            if replace(setting, kept=tuple(others)).is_convex:
+                signs[:] = others
+        return replace(setting, kept=tuple(signs)), signs, []
     unsigned = [p for p in setting.statement.parameters if setting.facts.signs(p) == ANY]
     if not (bounds or unsigned) or not setting.keeping(bounds).assuming(unsigned).is_convex:
         return setting, [], []

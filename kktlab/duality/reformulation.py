@@ -126,6 +126,10 @@ class _Rewriting:
                 return self._function(expr, u, over, side * self._sign(u), lambda r: Norm(r, order))
             case Call(_, "max" | "min" as name):
                 return self._extreme(expr, over, side, "<=" if name == "max" else ">=")
+            case Call((u,), "log") if (v := self.setting.convexity.divisor(u)) is not None:
+                top = tidy(u * v)
+                whole = -call("log", v) if top == ONE else call("log", top) - call("log", v)
+                return self.rewrite(whole, over, side)
             case Call((u,), "log") if side > 0 and self._degree(u) > 2:
                 return self._log_of_sum(expr, u, over)
             case Call((u,), name):

@@ -53,7 +53,8 @@ class Slater:
                 for d in _inside(side, c.ranges, variables)
             ]
         found += _inside(self.setting.statement.objective, (), variables)
-        facts = Facts.of(self.setting.statement.assumptions)
+        statement = self.setting.statement
+        facts = Facts.of(statement.assumptions, (*variables, *statement.parameters))
         return [c for c in dict.fromkeys(found) if facts.signs(c.relation.standard) != {-1}]
 
     @property

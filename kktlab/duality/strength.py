@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from kktlab.deadline import Deadline
 from kktlab.document import Block, Document, Inline, listing, say
 from kktlab.document.text import to_text
-from kktlab.duality.preparation import defines_convex_set
+from kktlab.duality.preparation import Setting, defines_convex_set
 from kktlab.duality.slater import Slater, solved
 from kktlab.duality.working import brief
 from kktlab.model.arrays import Dot, MatMul
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     import sympy
 
     from kktlab.duality.derivation import Derivation
+
+_DEFINITE = frozenset({Trait.SYMMETRIC, Trait.SEMIDEFINITE, Trait.DEFINITE})
 
 
 @dataclass(frozen=True)
@@ -87,13 +89,15 @@ def _wolfe(derivation: "Derivation", bound: str) -> Strength:
 
 
 def _undeclared_matrices(statement: Statement) -> list[Expr]:
-    """Return each Q of a quadratic form uᵀQu that is not known to be semidefinite."""
+    """Return each Q of a quadratic form uᵀQu that would make the problem convex if definite."""
     found = []
     for node in (node for expr in statement.expressions() for node in expr.walk()):
         match node:
             case Dot(u, MatMul(Symbol() as q, v)) if u == v and Trait.SEMIDEFINITE not in q.traits:
                 found.append(q)
-    return list(dict.fromkeys(found))
+    declared = {q: replace(q, traits=_DEFINITE) for q in found}
+    is_enough = Setting(statement.map(lambda expr: expr.replace(declared))).is_convex
+    return list(declared) if is_enough else []
 
 
 def _by_slater(derivation: "Derivation", deadline: Deadline) -> Strength:

@@ -59,12 +59,12 @@ def _slack(working: Working, m: Symbol, sign: Condition, equation: Condition) ->
 
 def _useless(working: Working, m: Symbol, sign: Condition) -> Block | None:
     """A multiplier that is in no other constraint, and can only make the bound worse, is best 0."""
+    slopes = (gradient(Form((term,)), m, sign.at) for term in working.remainder.terms)
     try:
-        slope = gradient(working.remainder, m, sign.at)
+        is_harmful = all(working.facts.is_non_negative(-slope) for slope in slopes)
     except UnsupportedError:
         return None
-    is_limited = any(m in c.symbols for c in domain(working.remainder.expr))
-    if is_limited or not working.facts.is_non_negative(-slope):
+    if not is_harmful or any(m in c.symbols for c in domain(working.remainder.expr)):
         return None
     working.remainder = normal(working.remainder.expr.replace({m: ZERO}))
     for formulas in working.recovery.values():

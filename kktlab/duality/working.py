@@ -14,6 +14,8 @@ from kktlab.model.notation import Notation
 from kktlab.model.signs import Facts
 from kktlab.model.statement import SIGNS, Constraint, Operator
 
+_LONGEST_MULTIPLIED_OUT = 4  # multipliers in one bracket
+
 
 class NoClosedForm(Exception):
     """No rule gives the infimum of L over a variable."""
@@ -137,14 +139,18 @@ class Working:
         return brief(formula)
 
     def simplified(self, form: Form) -> Form:
-        """Multiply out a scalar polynomial, and leave anything else as it is."""
+        """Multiply out a scalar polynomial, unless it has products of long sums."""
         factors = [(f, n) for term in form.terms for f, n in term.factors]
         unknowns = frozenset(self.unknowns)
         is_polynomial = all(
             n > 0 and degree(f, unknowns) <= 1 for f, n in factors if f.symbols & unknowns
         )
         is_scalar = not any(s.shape for s in form.symbols) and not any(t.over for t in form.terms)
-        return form.expanded(unknowns, highest=2) if is_polynomial and is_scalar else form
+        is_long = degree(form.expr, unknowns) > 1 and any(
+            len(f.symbols & unknowns) > _LONGEST_MULTIPLIED_OUT for f, _ in factors
+        )
+        is_opened = is_polynomial and is_scalar and not is_long
+        return form.expanded(unknowns, highest=2) if is_opened else form
 
     def in_order(self, form: Form) -> Form:
         """Arrange a sum for reading: a polynomial by degree, and never with a minus first."""

@@ -3,18 +3,27 @@
 Where textbooks agree (x^2y, ln 2x, 1/2 x) a row is read their way. Otherwise it is refused here.
 """
 
+import re
+
 from kktlab.language.row import Row, base_of, is_operator
 from kktlab.language.scripts import bare, parts_of
+from kktlab.language.spellings import REFUSALS
 from kktlab.language.syntax import Fault, Node, at, two_readings
 from kktlab.model.expr import ONE, Expr, Symbol
 from kktlab.model.names import GREEK, canonical, split
+
+_BOLD = re.compile(r"𝟏|\\(?:mathbf|boldsymbol|bm|vec)")
 
 
 def check_neighbours(row: Row) -> None:
     """Refuse (x − 1)2, 10 000, e^2x and x^ay."""
     typed, left, right = row.reader.typed, row.last, row.next
+    if right.is_("NUMBER", "1") and _BOLD.search(row.reader.text[left.end : right.end]):
+        return  # the vector of ones in t𝟏
     if right.type == "NUMBER" and left.type != "applied":
         a, b = typed(left), typed(right)
+        if left.type == "NUMBER" and at(row.nodes, row.place + 1).is_("TIMES", "/"):
+            raise Fault(right, REFUSALS["mixed"])
         other = f"{a}{b}" if left.type == "NUMBER" else f"{a}^{b}"
         raise two_readings(right, typed(left, right), f"{a}*{b}", other)
     if base_of(right).type == "NUMBER" == left.type:

@@ -9,7 +9,17 @@ from kktlab.errors import LimitError, ShapeError, UnsupportedError
 from kktlab.language import limits
 from kktlab.language.scripts import bare
 from kktlab.language.syntax import Fault, Node, two_readings
-from kktlab.model.arrays import Inverse, Norm, Range, Sum, dot, entry, fresh_index, times, transpose
+from kktlab.model.arrays import (
+    Inverse,
+    Norm,
+    Range,
+    Sum,
+    component,
+    dot,
+    fresh_index,
+    times,
+    transpose,
+)
 from kktlab.model.expr import (
     INFINITY,
     LARGEST_NUMBER_BITS,
@@ -196,7 +206,7 @@ def total(array: Expr) -> Expr:
             array.symbols | {s for n in array.shape for s in n.symbols} | {r.index for r in ranges}
         )
         ranges.append(Range(fresh_index(taken), ONE, size))
-    value = entry(array, *(r.index for r in ranges))
+    value = component(array, tuple(r.index for r in ranges))
     for over in reversed(ranges):
         value = Sum(value, over)
     return value

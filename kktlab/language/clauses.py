@@ -191,8 +191,12 @@ def _bounded(clause: Clause) -> tuple[str, ...]:
         return ()
     for name, other in (clause.sides, clause.sides[::-1]):
         if is_name(name) and all(token.type != "NAME" for token in other.walk()):
-            return tuple(token.value for token in name.walk() if not token.parts)
+            return _spelling(name)
     return ()
+
+
+def _spelling(node: Node) -> tuple[str, ...]:
+    return tuple(token.value for token in node.walk() if not token.parts)
 
 
 def _is_box(first: Clause | None, last: Clause, bounds: Counter[tuple[str, ...]]) -> bool:
@@ -201,7 +205,8 @@ def _is_box(first: Clause | None, last: Clause, bounds: Counter[tuple[str, ...]]
         return False
     signs = [sign.value for sign in (*first.signs, *last.signs)]
     x, y = _bounded(first), _bounded(last)
-    if not (x and is_name(first.sides[1]) and last.follows_comma and x != y and len(signs) == 2):
+    is_new = x not in (y, _spelling(last.sides[0]))
+    if not (x and is_name(first.sides[1]) and last.follows_comma and is_new and len(signs) == 2):
         return False
     others = (bounds[x] > 1) + (bool(y) and bounds[y] > 1)
     if not set(signs) <= {"<", "<="} or others == 2 or (not y and (others or last.sides[1].parts)):

@@ -92,7 +92,8 @@ class Reader:
             return calls.norm(self, inside, order)
         items = node.items
         if node.value == "<" and len(items) == 2:
-            return dot(*map(self.vector, items))
+            u, v = map(self.vector, items)
+            return calls.total(u * v) if len(u.shape) == 2 == len(v.shape) else dot(u, v)
         if len(items) > 1 or node.value == "<":
             return self.array(node)
         if node.value == "|" and items[0].type == "NUMBER":

@@ -112,6 +112,11 @@ def _infer_inner_products(
         )
         return has_indices and not is_declared and not split(key)[1]
 
+    rows = (node.parts for clause in clauses for node in clause.node.walk() if node.type == "term")
+    for a, x in (pair for row in rows for pair in pairwise(row)):  # the x of Ax
+        is_variable = a.type == x.type == "NAME" and roles.get(canonical(x.value)) == "under"
+        if is_variable and len(sizes(a)) == 2 and is_open(x):
+            scope.symbols[canonical(x.value)] = Symbol(x.value, sizes(a)[1:])
     del pairs[_MOST_PAIRS:]
     while pairs := [pair for pair in pairs if any(map(is_open, pair))]:
         pair = max(pairs, key=lambda pair: max(len(sizes(node)) == 1 for node in pair))

@@ -1,11 +1,11 @@
 """A row of factors to an expression: products, quotients, and functions without brackets."""
 
-from kktlab.errors import LimitError, ShapeError, UnsupportedError
+from kktlab.errors import LimitError, ShapeError
 from kktlab.language import ambiguity, calls, limits, series
 from kktlab.language.row import Row, base_of, is_operator
 from kktlab.language.scripts import parts_of
 from kktlab.language.syntax import NOTHING, Fault, Node
-from kktlab.model.arrays import dot, times, transpose
+from kktlab.model.arrays import Ones, dot, times, transpose
 from kktlab.model.expr import ONE, Expr, factors, mul
 from kktlab.model.names import canonical
 
@@ -74,17 +74,20 @@ def _ones_times(row: Row) -> Expr:
         row.take()
     node = row.next
     value = row.reader.declared_array(product(row), node)
-    if len(value.shape) != 1:
-        raise Fault(node, "1^T needs a vector after it. Write a sum instead.", ShapeError)
+    if not value.shape:
+        raise Fault(node, "1^T needs a vector or a matrix after it. Write a sum.", ShapeError)
+    if len(value.shape) == 2:
+        return transpose(_times_ones(transpose(value), node))
     return calls.total(value)
 
 
 def _times_ones(left: Expr, one: Node) -> Expr:
-    """Read the 1 of xᵀ1."""
-    if len(left.shape) != 2 or left.shape[0] != ONE:
-        message = "kktlab has no vector of ones. Write a sum, as in sum_j A_{i,j}."
-        raise Fault(one, message, UnsupportedError)
-    return calls.total(transpose(left))
+    """Read the 1 of xᵀ1 and A1."""
+    if len(left.shape) != 2:
+        raise Fault(one, "A vector cannot multiply a vector of ones. Write x^T 1.", ShapeError)
+    if left.shape[0] == ONE:
+        return calls.total(transpose(left))
+    return times(left, Ones(left.shape[1]))
 
 
 def _before_bracket(row: Row, node: Node) -> Expr:

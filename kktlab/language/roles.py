@@ -64,6 +64,8 @@ def _sizes(statement: Statement, scope: Scope) -> Iterator[Expr]:
 def _check_undeclared(symbol: Symbol, scope: Scope, must_be_declared: bool) -> None:
     name, known = symbol.name, scope.symbols
     node = scope.undeclared.get(canonical(name), NOTHING)
+    if must_be_declared and name == "I":
+        raise Fault(node, REFUSALS["identity"])
     if must_be_declared:
         raise Fault(
             node,

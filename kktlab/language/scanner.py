@@ -45,6 +45,10 @@ _NUMBERING = re.compile(  # "1)", "(ii)", "2.", a bullet, or a title such as "c1
     re.M,
 )
 _QUIET = "\u2063"  # stands where a font command was, so that positions do not move
+_SOLUTION = re.compile(  # the "x* =" of x* = argmin
+    rf"(?:^|(?<=;))[ \t]*[^\s=;]{{1,30}} ?(?:=|∈|\\in)(?=[ \\{_QUIET}]*{spellings.ARG}m(?:in|ax))",
+    re.M,
+)
 
 
 def scan(text: str) -> list[Node]:
@@ -61,6 +65,7 @@ def _plain(text: str) -> str:
     text = text.replace("\r\n", " \n").replace("\r", "\n")
     for _ in range(3 if "\\" in text else 0):  # a font may stand within another
         text = _FONT.sub(_without_font, text)
+    text = _SOLUTION.sub(lambda match: " " * len(match[0]), text) if "arg" in text else text
     return _NUMBERING.sub(_without_numbering, text)
 
 
@@ -146,7 +151,9 @@ class _Scanner:
         if self.single:
             self.single -= 1
             yield "NAME", self._cut(typed, start, 1)
-        elif before.is_("SCRIPT", "_") or self.text.startswith("_", self.place):
+        elif before.is_("SCRIPT", "_") or (
+            self.text.startswith("_", self.place) and typed not in ("argmin", "argmax")
+        ):
             yield self._function(typed) or ("NAME", typed)
         elif (len(typed) > 1 or typed in "sSwW") and (phrase := _PHRASE.match(self.text, start)):
             self.place = phrase.end()
@@ -230,7 +237,7 @@ class _Scanner:
         here = Node("", "", start, self.place)
         if typed in _FRACTIONS:
             if self.found and self.found[-1].type == "NUMBER":
-                raise Fault(here, "Write a mixed number as a fraction or a decimal: 3/2 or 1.5.")
+                raise Fault(here, spellings.REFUSALS["mixed"])
             above, below = unicodedata.normalize("NFKC", typed).split("⁄")
             yield from (("PAIR", "frac"), ("NUMBER", above), ("NUMBER", below))
         elif typed in ".?" and not self.text[self.place : self.place + 1].strip(

@@ -6,7 +6,7 @@ from itertools import count, takewhile
 
 from kktlab.errors import LimitError, ShapeError
 from kktlab.language import limits
-from kktlab.language.spellings import INFINITIES
+from kktlab.language.spellings import INFINITIES, REFUSALS
 from kktlab.language.syntax import Fault, Node
 from kktlab.model.arrays import Array, Entry, Range, Sum
 from kktlab.model.expr import INFINITY, ONE, PI, E, Expr, Symbol, as_expr, split_coefficient
@@ -76,6 +76,8 @@ class Scope:
             and not symbol.sizes
             and canonical(symbol.name) in self.undeclared
         ):
+            if symbol.name == "I":
+                raise Fault(node, REFUSALS["identity"], ShapeError)
             raise Fault(
                 node,
                 f"{symbol} may be a number, a vector or a matrix. Declare it, as in "

@@ -77,6 +77,7 @@ SYMPY_RELATIONS = {"Eq": "=", "Le": "<=", "Ge": ">=", "Lt": "<", "Gt": ">", "Ne"
 INFINITIES = frozenset({"oo", "inf", "Inf", "infinity", "Infinity"})
 GREEK_VARIANTS = {f"var{name}": name for name in ("epsilon", "phi", "theta", "rho")}
 
+ARG = r"arg[\s\\,]*"
 _THE = r"(?:\s+the\b)?"
 _METHOD = r"(?:us(?:e|ing)\s+(?:the\s+method\s+of\s+)?lagrange\s+multipliers(?:\s+to|,)?\s+)?"
 _FIND = rf"{_METHOD}(?:(?:find|determine|compute|what\s+(?:is|are))\s+)?(?:the\s+)?"
@@ -91,9 +92,9 @@ PHRASES = {
     ("MARK", "extrema"): rf"{_FIND}{_KIND}(?:extrem(?:a|um|i[sz]e|e\s+values?)|optimi[sz]e"
     rf"|{_EITHER}(?:\s+(?:and|or){_THE}\s+|/){_EITHER})(?:{_OF})?{_FUNCTION}",
     ("MARK", "min"): rf"(?:{_FIND}{_KIND}(?:min(?:imum)?|smallest|least){_OF}|minimum"
-    rf"|n?minimi[sz]e|(?:find|n)?min(?:imum|value)(?=\[)|arg\s*\\?min){_FUNCTION}",
+    rf"|n?minimi[sz]e|(?:find|n)?min(?:imum|value)(?=\[)|{ARG}min){_FUNCTION}",
     ("MARK", "max"): rf"(?:{_FIND}{_KIND}(?:max(?:imum)?|largest|greatest){_OF}|maximum"
-    rf"|n?maximi[sz]e|(?:find|n)?max(?:imum|value)(?=\[)|arg\s*\\?max){_FUNCTION}",
+    rf"|n?maximi[sz]e|(?:find|n)?max(?:imum|value)(?=\[)|{ARG}max){_FUNCTION}",
     ("MARK", "subject to"): r"(?:subject(?:ed)?[\s\\~,;_]*to|under|with(?=\s+(?:the|constr)))"
     rf"(?:{_THE}(?:\s+following)?\s+{_CONSTRAINTS}(?:\s+that)?)?"
     r"|s\.[\s\\,]*t\b\.?|s/t(?=\s+\w)"
@@ -121,6 +122,8 @@ PHRASES = {
 }
 
 REFUSALS = {
+    "identity": "If I is the identity, multiply it out, as in A x + t x. If not, declare it.",
+    "mixed": "Write a mixed number as a fraction or a decimal: 3/2 or 1.5.",
     "all": "Name the variables, as in x, y >= 0.",
     "integer": "kktlab works with real variables, not whole numbers. "
     "Leave this out to solve the continuous problem.",

@@ -148,6 +148,17 @@ class Inverse(_Unary):
         return self.operand.shape
 
 
+class Ones(_Unary):
+    """The vector of ones in A𝟏. Its operand is its size."""
+
+    def rebuilt(self, children: tuple[Expr, ...]) -> Expr:
+        return Ones(*children)
+
+    @cached_property
+    def shape(self) -> Shape:
+        return (self.operand,)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Norm(Expr):
     """The p-norm of an array's entries; `order` is a number p ≥ 1 or INFINITY."""
@@ -209,6 +220,8 @@ def unshadowed(expr: Expr, taken: frozenset[Symbol]) -> Expr:
 def entry(base: Expr, *indices: Expr) -> Expr:
     if base == ZERO:  # what is left of an array that was multiplied by 0
         return ZERO
+    if isinstance(base, Ones) and indices:
+        return ONE
     if isinstance(base, Entry):
         return entry(base.base, *base.indices, *indices)
     if len(indices) > len(base.shape):

@@ -17,6 +17,7 @@ from kktlab.model.arrays import (
     Inverse,
     MatMul,
     Norm,
+    Ones,
     Range,
     Sum,
     Transpose,
@@ -40,6 +41,8 @@ from kktlab.model.expr import (
     is_integer,
     mul,
     power,
+    split_coefficient,
+    terms,
 )
 from kktlab.model.names import entry_name
 from kktlab.model.statement import Constraint, Relation, Trait
@@ -122,6 +125,8 @@ class Entries:
         match expr:
             case Array(entries):
                 return of(entries[at[0] - 1], *at[1:])
+            case Ones():
+                return ONE
             case Entry(base, subscripts):
                 place = [self._whole(i, indices) for i in subscripts]
                 for k, size in zip(place, base.shape, strict=False):
@@ -133,7 +138,8 @@ class Entries:
                 return of(base, *place, *at)
             case Sum(body, over):
                 self._spend(0, ahead=_nested_terms(expr))
-                return add(*(self.entry(body, at, i) for _, i in self._settings([over], indices)))
+                parts = (self.entry(body, at, i) for _, i in self._settings([over], indices))
+                return _gathered(add(*parts))
             case Transpose(operand):
                 return of(operand, *at[::-1][: len(operand.shape)])
             case Inverse(operand):
@@ -220,6 +226,19 @@ def _product(*operands: Expr) -> Expr:
     """Return the product, with x·x written x²."""
     uses = Counter(factors(mul(*operands)))
     return mul(*(power(factor, n) for factor, n in uses.items()))
+
+
+def _gathered(total: Expr) -> Expr:
+    """Add up the multiples of one product of names, such as λ₁λ₂ and λ₂λ₁."""
+    like: dict[object, tuple[Expr, Expr]] = {}
+    for k, term in enumerate(terms(total)):
+        rest = split_coefficient(term)[1]
+        names = Counter(factors(rest))
+        kind = frozenset(names.items()) if all(isinstance(u, Symbol) for u in names) else k
+        number = factors(term)[0] if rest != term else ONE
+        before, first = like.get(kind, (None, rest))
+        like[kind] = number if before is None else before + number, first
+    return add(*(number * rest for number, rest in like.values()))
 
 
 def _norm(entries: list[Expr], order: Expr, exponent: Expr) -> Expr:

@@ -15,7 +15,18 @@ from typing import Any
 from flint import fmpq
 
 from kktlab.errors import LimitError
-from kktlab.model.arrays import Array, Dot, Entry, MatMul, Norm, Range, Sum, Transpose, component
+from kktlab.model.arrays import (
+    Array,
+    Dot,
+    Entry,
+    MatMul,
+    Norm,
+    Ones,
+    Range,
+    Sum,
+    Transpose,
+    component,
+)
 from kktlab.model.calculus import tidy
 from kktlab.model.expr import (
     HALF,
@@ -248,6 +259,8 @@ def normal(expr: Expr, at: Sequence[Expr] = ()) -> Form:
     match expr:
         case Number(value):
             return Form((Term(value),) if value else ())
+        case Ones():
+            return normal(ONE)
         case Add(operands):
             return Form.of(term for u in operands for term in normal(u, at).terms)
         case Mul(operands):

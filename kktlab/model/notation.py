@@ -20,7 +20,7 @@ from kktlab.model.arrays import (
     times,
     transpose,
 )
-from kktlab.model.expr import ONE, Add, Expr, Symbol, add, as_expr, mul, power
+from kktlab.model.expr import ONE, Add, Expr, Symbol, add, as_expr, mul, power, split_coefficient
 from kktlab.model.normal import Form, Term
 from kktlab.model.statement import Constraint, Operator, Relation, Statement, Trait
 from kktlab.model.traits import has_trait
@@ -200,6 +200,12 @@ class Notation:
         return mul(term.coefficient, *self._with_sums(factors, over, outside))  # type: ignore[arg-type]
 
     def _nodes(self, factor: Expr, n: int, forced: tuple[Symbol, ...]) -> list[_Node]:
+        if isinstance(factor, Add) and n in (1, 2):  # xᵢⱼ − cⱼ is an entry of xᵢ − c
+            pairs = map(split_coefficient, factor.operands)
+            parts = [(c, self._nodes(u, 1, forced)[0]) for c, u in pairs]
+            kinds = {(node.legs, node.array.shape) for _, node in parts}
+            if len(kinds) == 1 and len(legs := parts[0][1].legs) == 1:
+                return [_Node(add(*(mul(c, node.array) for c, node in parts)), legs)] * n
         if not isinstance(factor, Entry) or n not in (1, 2):
             return [_Node(power(factor, n))]
         base, indices = factor.base, factor.indices

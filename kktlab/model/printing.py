@@ -9,7 +9,18 @@ from flint import fmpq
 
 from kktlab.document import Math
 from kktlab.model import names
-from kktlab.model.arrays import Array, Dot, Entry, Inverse, MatMul, Norm, Range, Sum, Transpose
+from kktlab.model.arrays import (
+    Array,
+    Dot,
+    Entry,
+    Inverse,
+    MatMul,
+    Norm,
+    Ones,
+    Range,
+    Sum,
+    Transpose,
+)
 from kktlab.model.expr import (
     HALF,
     ONE,
@@ -282,6 +293,12 @@ class _Printer(Lettering):
                     self.operand(left, ATOM) + transposed + between + self.operand(right, PRODUCT)
                 )
                 return text, PRODUCT
+            case Ones():
+                return self.pick("1", ONES.name, self.name(ONES.name)), ATOM
+            case MatMul(left, Ones() as right):
+                return self.operand(left, PRODUCT) + self.pick(" ", "·", " ") + self.whole(
+                    right
+                ), PRODUCT
             case MatMul(left, right):
                 return self.operand(left, PRODUCT) + between + self.operand(right, PRODUCT), PRODUCT
             case Norm(operand, order):

@@ -85,7 +85,8 @@ def _beats(estimate: Point, point: Point) -> bool:
 
 def _convex(known: Solution, point: Point, deadline: Deadline) -> Inline | None:
     program = known.program
-    if point.prices is None or not program.is_convex:
+    problem = program.objective, program.statement.constraints
+    if point.prices is None or not (program.is_convex or program.convexity.is_conic(*problem)):
         return None
     strictly = "strictly " if program.is_strictly_convex else ""
     if program.direction > 0:

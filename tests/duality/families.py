@@ -45,6 +45,24 @@ AT_ANY_SIZE = {
         "s.t. sum_j x_{i,j} = 1 for i = 1..n\nsum_i x_{i,j} = 1 for j = 1..n\nx >= 0",
         {"c": [[4, 1], [2, 3]]},
     ),
+    "transport-by-ones": (
+        "given C in R^(m x n), r in R^m, c in R^n\nover P in R^(m x n)\n"
+        "min <C, P> s.t. P 1 = r, 1^T P = c^T, P >= 0",
+        {"C": [[1, 2, 4], [3, 1, 1]], "r": [4, 6], "c": [5, 3, 2]},
+    ),
+    "value-at-risk": (
+        "given l in R^n, 0 < a < 1\nover t in R\nmin t + 1/((1 - a) n) sum_i max(0, l_i - t)",
+        {"l": [1, 5, 3, 2], "a": 0.6},
+    ),
+    "log-utility": (
+        "given m>0,0<a<1\nmax a log(x) + (1 - a) log(y) s.t. x + y <= m",
+        {"m": 2, "a": 0.25},
+    ),
+    "reverse-entropy": (
+        "given p_i > 0 for i = 1..n\n" + X + "min sum_i p_i log(p_i/x_i) s.t. sum_i x_i = 1",
+        {"p": [1, 2]},
+    ),
+    "least-squares-in-a-ball": (MATRIX + X + "min ||A x - b||^2 s.t. ||x||^2 <= 1", TALL),
     "network-flow": (
         "given c in R^(n x n), b in R^n\nover f in R^(n x n)\nmin sum_i sum_j c_{i,j} f_{i,j}\n"
         "s.t. sum_j f_{i,j} - sum_j f_{j,i} = b_i for i = 1..n\nf >= 0",
@@ -333,6 +351,8 @@ CONVEX_EXERCISES = [
     "max min(x, 2y) s.t. x + y <= 3",
     "max sqrt(x y) s.t. x + 2y <= 4, x >= 0, y >= 0",
     "max x^(1/4) y^(1/2) s.t. x + y <= 3",
+    "min 1/x + x s.t. x >= 2",
+    "min (x - y)^2 + (y - z)^2 + x s.t. x >= 1, y >= 2, z <= 0, x + z >= -5, x + y <= 9, y <= 7",
     "min x - 2y s.t. x >= 1, exp(y) <= 5",
 ]
 
