@@ -60,7 +60,8 @@ def dual(
     primal = read_problem(problem, settings)
     if function:
         pieces = primal.dual_function(convention, keep=keep or (), time_limit=time_limit)
-        return show(pieces, format, output)
+        show(pieces, format, output)
+        return
     found = primal.dual(convention, keep=keep or (), time_limit=time_limit)
     if plain:
         print(found.text, flush=True)

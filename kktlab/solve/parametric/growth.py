@@ -98,9 +98,9 @@ class Growth:
     def _of_base(self, base: Expr) -> tuple[Expr, Scale]:
         if base == self.t:
             return ONE, (ZERO, ONE, ZERO)
-        logs = list(map(split_coefficient, terms(base)))
-        if all(is_log(u) for _, u in logs):  # taken one by one, log(t − 1) − log(t) would cancel
-            base = call("log", mul(*(u.children[0] ** k for k, u in logs)))
+        parts = list(map(split_coefficient, terms(base)))
+        if all(is_log(u) for _, u in parts):  # term by term, log(t − 1) − log(t) would cancel
+            base = call("log", mul(*(u.children[0] ** k for k, u in parts)))
         if isinstance(base, Add):
             each = list(map(self.leading, base.operands))
             top = each[0][1]
