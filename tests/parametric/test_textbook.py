@@ -34,6 +34,7 @@ FORMULAS = [
     ("given w > 0, k > 0; max c - h^(1 + 1/k)/(1 + 1/k) s.t. c = w h, h >= 0", "h = wᵏ"),
     ("given D > 0, K > 0, h > 0; min D K/Q + h Q/2 s.t. Q > 0", "Q = √(2DK/h)"),
     ("given b > 0, c > 0; max p exp(-b p) - c exp(-b p)", "p = c + 1/b"),
+    ("given 0 < a < b; max atan(b/x) - atan(a/x) s.t. x > 0", "x = √(ab)"),
     (RISKS, "x = t(t - cs)/(s² + t² - 2cst)"),
     ("given a > 0, b > 0; max (a x + b y)/sqrt(x^2 + y^2) s.t. x + y = 1", "x = a/(a + b)"),
     ("given 0 < k < n; max k log(p) + (n - k) log(1 - p)", "p = k/n"),
@@ -175,7 +176,7 @@ def test_a_ratio_is_not_said_to_be_convex_in_disguise():
     # No increasing function of a ratio of linear functions is convex.
     solution = solve("given a > 0; min (x + a)/(y + 1) s.t. x >= 0, 0 <= y <= 1")
     assert solution.value == sp.Symbol("a") / 2
-    assert "N − vD" in str(solution.reason)
+    assert "denominator is cleared" in str(solution.reason)
 
 
 def test_no_letter_is_added_only_to_be_taken_away():

@@ -33,12 +33,12 @@ from kktlab.model.values import Undecided, Undefined, Value
 from kktlab.solve.parametric.candidates import Candidate, feasible_set
 from kktlab.solve.parametric.normal_form import Product, negated
 from kktlab.solve.parametric.region import OPERATORS, Region, defined
-from kktlab.solve.parametric.shape import Shape, hessian, is_semidefinite
+from kktlab.solve.parametric.shape import Shape, has_kink, hessian, is_semidefinite
 
 _LEVEL = Symbol(" level")
 _BY_RATIO = (
-    "the problem is convex, up to increasing transformations, once a ratio N/D whose value here "
-    "is v gives way to N − vD"
+    "the problem is convex, up to increasing transformations, once a ratio is set against its "
+    "value here and the denominator is cleared"
 )
 
 
@@ -83,7 +83,20 @@ class Sufficiency:
             if self._each(lambda u: self._is_disguised(u, logs, logs.is_convex_in_logs), False):
                 self.keeps_linear_equalities = False
                 return f"in the logarithms of the variables the problem is convex{relaxed}"
+        if self._has_one_valley(plain.region):
+            return "by the sign of its derivative, the objective never improves away from here"
         return None
+
+    def _has_one_valley(self, interval: Region) -> bool:
+        """The first-derivative test, for one variable and an F that is smooth on the interval."""
+        f, (x, *others) = self.program.objective, self.program.variables
+        if others or has_kink(f):
+            return False
+        slope = derivative(f, x)
+        falls_away = Relation((x - self.candidate(x)) * slope, "<")
+        return all(interval.implies(defined(u)) for u in (f, slope)) and interval.excludes(
+            [falls_away]
+        )
 
     def _varies(self, expr: Expr) -> bool:
         return not expr.symbols.isdisjoint(self.program.variables)
