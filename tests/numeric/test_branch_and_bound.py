@@ -183,3 +183,8 @@ def test_of_points_that_cannot_be_told_apart_only_the_best_is_called_optimal():
     solution = kl.parse("min cos(3x) + x^2 + x/10^60").solve(time_limit=120)
     assert solution.optimizers[1:]
     assert "than the best of these" in str(solution.reason)
+
+
+def test_a_function_of_something_that_cancels_to_one():
+    solution = solved("min (x - 2)^2 + atan(x/x) s.t. x >= 1")
+    assert approximate(solution.optimum) == pytest.approx(pi / 4)

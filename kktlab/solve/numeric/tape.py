@@ -13,7 +13,7 @@ from math import inf, nextafter
 from typing import Any, TypeAlias
 
 import numpy as np
-from flint import fmpq
+from flint import arb, fmpq
 from numpy.typing import NDArray
 
 from kktlab.model.calculus import derivative
@@ -84,7 +84,7 @@ def derivatives(formula: Expr) -> tuple[Expr, Expr, Expr]:
 def evaluated(formula: Expr, u: Array) -> Array:
     """Apply a function of U to floats or to balls."""
     if u.dtype == object:
-        return np.array([ball(formula, BITS, {U: entry}) for entry in u])
+        return np.array([ball(formula, BITS, {U: arb(entry)}) for entry in u])
     return _on_floats(formula)([u])[0]  # type: ignore[no-any-return]
 
 
