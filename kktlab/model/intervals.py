@@ -16,7 +16,7 @@ from kktlab.model.values import ball
 
 
 class Interval(NamedTuple):
-    """Closed, and rounded outwards. Zero stays exact, so that signs survive."""
+    """Closed, and rounded outwards. What is exact stays so: x ≥ 1 gives x − 1 ≥ 0."""
 
     low: float = -inf
     high: float = inf
@@ -29,9 +29,7 @@ class Interval(NamedTuple):
         return Interval(max(self.low, other.low), min(self.high, other.high))
 
     def plus(self, other: "Interval") -> "Interval":
-        # A floating-point sum that comes to zero is exact.
-        low, high = self.low + other.low, self.high + other.high
-        return Interval(low and _down(low), high and _up(high))
+        return Interval(_sum(self.low, other.low, _down), _sum(self.high, other.high, _up))
 
     def negated(self) -> "Interval":
         return Interval(-self.high, -self.low)
@@ -39,8 +37,8 @@ class Interval(NamedTuple):
     def times(self, other: "Interval") -> "Interval":
         pairs = [(a, b) for a in self for b in other]
         return Interval(
-            min(_down(a * b) if a and b else 0.0 for a, b in pairs),
-            max(_up(a * b) if a and b else 0.0 for a, b in pairs),
+            min(_product(a, b, _down) for a, b in pairs),
+            max(_product(a, b, _up) for a, b in pairs),
         )
 
     def magnitude(self) -> "Interval":
@@ -70,9 +68,20 @@ def _up(x: float) -> float:
     return inf if isnan(x) else nextafter(x, inf)
 
 
+def _sum(a: float, b: float, outwards: Callable[[float], float]) -> float:
+    total = a + b
+    return total if total - a == b and total - b == a else outwards(total)
+
+
+def _product(a: float, b: float, outwards: Callable[[float], float]) -> float:
+    if not (a and b):
+        return 0.0
+    return a * b if 1 in (abs(a), abs(b)) else outwards(a * b)
+
+
 def _around(x: arb) -> Interval:
-    if x.is_zero():
-        return Interval(0.0, 0.0)
+    if x.is_finite() and x == float(x):
+        return Interval(float(x), float(x))
     return Interval(_down(float(x.lower())), _up(float(x.upper())))
 
 

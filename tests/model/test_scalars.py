@@ -57,8 +57,8 @@ def test_tidying_and_bounds_hold_at_random_points():
     rng, generator = random.Random(1), np.random.default_rng(1)
     for _ in range(400):
         expr = random_expr(rng, 3)
-        low = generator.choice([-3.0, 0.0, 0.5], 2)
-        points = low[:, None] + 3 * generator.random((2, 60))
+        low = generator.choice([-3.0, 0.0, 0.5], 2).tolist()
+        points = np.array(low)[:, None] + 3 * generator.random((2, 60))
         values = values_at(expr, points)
         points, values = points[:, ~np.isnan(values)], values[~np.isnan(values)]
         assert numeric([tidy(expr)], [x, y])(points)[0] + 0 * values == pytest.approx(
@@ -114,3 +114,9 @@ def test_a_zero_is_proved_and_a_near_miss_is_not_called_zero(zero):
         assert sign(At({})(zero - fmpq(1, 10**400))) == -1
     except Undecided:
         assert isinstance(At({})(zero), type(zero))
+
+
+def test_a_bound_that_is_exact_keeps_a_sign():
+    box = implied_box([Relation(x, ">=", as_expr(1))])
+    assert Convexity(frozenset([x]), box).is_convex((x - 1) ** 3)
+    assert not Convexity(frozenset([x]), box).is_convex((x - 1 - fmpq(1, 10**30)) ** 3)
