@@ -172,6 +172,13 @@ def wolfe_dual(start: Lagrangian, stuck: Inline) -> Derivation:
     )
     bound = "infimum" if lagrangian.direction > 0 else "supremum"
     note = say("No rule here gives a closed form for the {} of L over {}.", bound, stuck)
+    sizes = {size for x in primal.variables for n in x.shape for size in n.symbols}
+    if sizes and sizes.issuperset(primal.parameters) and primal.variables[1:]:
+        note = say(
+            "{} All of {} were taken as variables: if some are data, declare them with given.",
+            note,
+            listing(primal.variables),
+        )
     return Derivation(start, Kind.WOLFE, statement, lagrangian, Setting(primal), steps=(note,))
 
 

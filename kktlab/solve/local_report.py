@@ -70,7 +70,8 @@ def candidates(solution: Solution) -> tuple[Block, ...]:
 
 def _kind(solution: Solution, point: Point, deadline: Deadline) -> str:
     if solution.status is Status.OPTIMAL and any(map(point.coincides_with, solution.optimizers)):
-        return f"global {solution.program.goal}"
+        caveat = "" if solution.optimizers[0].is_certain else ", to nine digits"
+        return f"global {solution.program.goal}{caveat}"
     program = solution.program
     if program.is_convex and solution.all_optimizers and solution.status is Status.OPTIMAL:
         return f"not a local {program.goal} (by convexity)"

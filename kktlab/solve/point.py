@@ -50,6 +50,7 @@ class Point(Mapping[str, "sympy.Expr"]):
     binding: tuple[int, ...]  # the active constraints, as positions in `program.constraints`
     prices: tuple[Value, ...] | None = None  # one per constraint, if this is a KKT point
     irregularity: Irregularity | None = None
+    is_estimate: bool = False  # it only stands in for an optimiser, so no claim may rest on it
 
     @cached_property
     def coordinates(self) -> tuple[Value, ...]:
@@ -57,12 +58,12 @@ class Point(Mapping[str, "sympy.Expr"]):
 
     @property
     def is_exact(self) -> bool:
-        return not self._approximations
+        return not self._approximations and not self.is_estimate
 
     @property
     def is_certain(self) -> bool:
         """Exact, or proved to lie within its stated enclosures."""
-        return all(number.radius is not None for number in self._approximations)
+        return not self.is_estimate and all(n.radius is not None for n in self._approximations)
 
     @cached_property
     def _approximations(self) -> list[Approximate]:

@@ -93,6 +93,18 @@ def answer(solution: Solution) -> Iterator[Sentence]:
 
 def _optimal(solution: Solution) -> Iterator[Sentence]:
     program, count = solution.program, len(solution.optimizers)
+    if not solution.optimizers[0].is_certain:
+        yield say(
+            "{} {}. It is global: {}.",
+            program.goal.capitalize(),
+            in_full(solution.optimum),
+            solution.reason,
+        )
+        yield say(
+            "The objective matches it to nine digits at {}. Where it is attained is not proved.",
+            _places(solution),
+        )
+        return
     start = say(
         "{} {} at {}.", program.goal.capitalize(), in_full(solution.optimum), _places(solution)
     )

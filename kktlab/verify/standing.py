@@ -59,8 +59,15 @@ def rival(solution: Solution) -> Point | None:
 def _is_optimal(point: Point, solution: Solution, deadline: Deadline) -> bool | None:
     if solution.status in NO_SOLUTION:
         return False
-    if solution.status is Status.OPTIMAL and any(point is p for p in solution.optimizers):
-        return True
+    if solution.status is Status.OPTIMAL and solution.optimum is not None:
+        if point.is_certain and any(point is p for p in solution.optimizers):
+            return True
+        with suppress(Undecided):
+            if (
+                point.is_certain
+                and compare(point.height, point.program.direction * solution.optimum) > 0
+            ):
+                return False
     if (best := rival(solution)) is not None:
         with suppress(Undecided):
             order = compare(point.height, best.height)

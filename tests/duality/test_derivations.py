@@ -219,3 +219,8 @@ def test_the_command_prints_the_steps_json_or_plain_text(capsys):
     assert main(["dual", problem, "--plain"]) == 0
     assert kl.parse(capsys.readouterr().out).solve().value == 2
     assert main(["dual", problem, "--keep", "7"]) == 2
+
+
+def test_data_that_was_not_declared_earns_a_hint():
+    text = "min ||w||^2 s.t. y_i w^T x_i >= 1 for i = 1..n"
+    assert "declare them with given" in " ".join(str(kl.parse(text).dual().derivation).split())

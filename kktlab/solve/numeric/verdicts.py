@@ -13,6 +13,7 @@ from kktlab.model.expr import INFINITY, Approximate, Expr, as_expr
 from kktlab.model.values import Undecided, ball, compare, reportable
 from kktlab.solve.numeric.branching import Tree
 from kktlab.solve.numeric.search import with_best
+from kktlab.solve.numeric.symmetry import are_mirror_images
 from kktlab.solve.phrases import joined, rounded
 from kktlab.solve.point import Point
 from kktlab.solve.solution import Solution, Status
@@ -51,6 +52,9 @@ def conclusion(known: Solution, tree: Tree, deadline: Deadline) -> Solution:
         )
     brief = deadline.within(2)
     points, are_equal = _lowest([incumbents.made_exact(i, brief) for i in incumbents.best])
+    if tree.is_exhausted and not tree.periodic:
+        # One of the points is optimal, so its images are too, and every optimiser is listed.
+        are_equal = are_equal or all(are_mirror_images(points[0], p) for p in points[1:])
     optimum = reportable(points[0].objective)
     if not (tree.is_exhausted and are_equal):
         optimum = _enclosure(points, None if tree.is_exhausted else tree.floor)
@@ -59,6 +63,8 @@ def conclusion(known: Solution, tree: Tree, deadline: Deadline) -> Solution:
         return replace(progress(known, tree), reason=reason)
     known = known if known.all_kkt_points else known.with_points(points)
     is_whole = tree.is_exhausted and are_equal and not tree.periodic
+    if not (tree.is_exhausted and are_equal):
+        points = [replace(point, is_estimate=True) for point in points]
     exactly = "is better" if are_equal else "is better than the best of these"
     reason = exactly if tree.is_exhausted else _NEARLY
     return replace(
