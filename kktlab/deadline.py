@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import inf
 from numbers import Real
 from time import monotonic
@@ -57,7 +57,7 @@ class Deadline:
 
     def within(self, seconds: float) -> "Deadline":
         """Return the deadline for a part of the work that may take at most `seconds`."""
-        return replace(self, end=min(self.end, monotonic() + seconds))
+        return Deadline(min(self.end, monotonic() + seconds), self.progress)
 
     def share(self, fraction: float) -> "Deadline":
         """Return the deadline for a part that may take this fraction of the time left."""

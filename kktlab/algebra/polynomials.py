@@ -1,6 +1,7 @@
 """Small operations on FLINT's polynomials in several variables over the rationals."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import combinations
 from typing import Any, TypeAlias
 
@@ -12,6 +13,7 @@ Poly: TypeAlias = fmpq_mpoly
 Ring: TypeAlias = fmpq_mpoly_ctx
 
 
+@cache
 def ring(size: int) -> Ring:
     """Return the polynomials in v0, v1, …: callers know a variable by its position."""
     return fmpq_mpoly_ctx.get(("v", max(size, 1)), "degrevlex")
@@ -40,17 +42,14 @@ def polynomial_in(coefficients: Sequence[int | fmpq], x: Poly) -> Poly:
 
 def substitute(p: Poly, variable: int, value: Poly) -> Poly:
     """Return p with `value` in place of a variable, by Taylor's formula."""
-    degree = int(p.degrees()[variable])
-    if degree <= 0:
+    if not (slope := p.derivative(variable)):
         return p
-    step = value - p.context().gen(variable)
-    result, derivative, power = p, p, step
-    for k in range(1, degree + 1):
-        derivative = derivative.derivative(variable) / k
-        result = result + derivative * power
-        if k < degree:
-            power = power * step
-    return result
+    power = step = value - p.context().gen(variable)
+    p, k = p + slope * step, 2
+    while slope := slope.derivative(variable):
+        slope, power, k = slope / k, power * step, k + 1
+        p = p + slope * power
+    return p
 
 
 def evaluate(p: Poly, point: Sequence[Any]) -> Any:

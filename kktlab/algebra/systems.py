@@ -1,7 +1,7 @@
 """Solving polynomial equations as a person would: substitute, factor and branch, then eliminate."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 from flint import fmpq
@@ -113,11 +113,11 @@ def decompose(
         if step := step or (None if is_basis else _linear(equations, only_degree_one=False)):
             equation, variable, value = step
             moves.append(Move("solve", equation, (value.context().gen(variable), value)))
-            component = replace(component, solved=(*component.solved, (variable, value)))
+            component = Component((*component.solved, (variable, value)))
             equations = [substitute(p, variable, value) for p in equations]
             nonzero, is_basis = [substitute(p, variable, value) for p in nonzero], False
         elif is_basis or len(equations) <= 1:
-            return Branch(tuple(moves), replace(component, basis=tuple(equations)))
+            return Branch(tuple(moves), Component(component.solved, tuple(equations)))
         else:
             equations, is_basis = groebner(equations, deadline), True
             moves.append(Move("combine", None, tuple(equations)))

@@ -106,7 +106,7 @@ class Lifting:
             case Mul(operands):
                 top = bottom = self._one
                 for p, q in map(self.fraction, operands):
-                    top, bottom = _product(top, p), _product(bottom, q)
+                    top, bottom = _product(top, p), bottom if q.is_one() else _product(bottom, q)
                 return top, bottom
             case Pow((base, Number(n))):
                 if n.q != 1:

@@ -37,6 +37,7 @@ class Program:
     """A problem in scalar variables. Its Lagrangian is F + Σ multiplier · h over `constraints`."""
 
     lagrangian: Lagrangian
+    _degrees: dict[Expr, float] = field(default_factory=dict, compare=False, repr=False)
     _gradients: dict[Expr, tuple[Expr, ...]] = field(
         default_factory=dict, compare=False, repr=False
     )
@@ -166,7 +167,9 @@ class Program:
         return Symbol(next(name for name in names if canonical(name) not in taken))
 
     def degree(self, expr: Expr) -> float:
-        return degree(expr, frozenset(self.variables))
+        if expr not in self._degrees:
+            self._degrees[expr] = degree(expr, frozenset(self.variables))
+        return self._degrees[expr]
 
     def gradient(self, expr: Expr) -> tuple[Expr, ...]:
         if expr not in self._gradients:
