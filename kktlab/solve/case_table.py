@@ -67,7 +67,14 @@ def case_table(solution: Solution) -> tuple[Block, ...]:
 def _rows(solution: Solution) -> Iterator[_Row]:
     seen: list[Point] = []
     for case in _distinct(solution):
-        if not case.found:
+        # That a root cannot be zero is worth a row only where every case is asked for.
+        is_idle_edge = (
+            solution.detail < 2
+            and case.is_last
+            and not case.active
+            and _is_edge(solution.program, case)
+        )
+        if not case.found and not is_idle_edge:
             yield _Row(case, None, "without a candidate" if case.is_whole else "undecided")
         # A point may solve both the Lagrange equations and those for dependent gradients.
         for item in {_place(solution.program, item): item for item in case.found}.values():
@@ -80,6 +87,10 @@ def _rows(solution: Solution) -> Iterator[_Row]:
                 else:
                     seen.append(item)
             yield _Row(case, item, outcome)
+
+
+def _is_edge(program: Program, case: Case) -> bool:
+    return any(Relation(edge.gap, "=") in case.conditions for edge in program.edges)
 
 
 def _place(program: Program, item: Point | Infeasible | Continuum) -> tuple[Value, ...]:

@@ -89,11 +89,11 @@ def _second_order(point: Point) -> tuple[bool | None, bool | None, bool]:
     if not around_cone:
         return True, None, True
     curvature = hessian(point)
-    outer = _curvature_signs(curvature, around_cone)
+    outer = curvature_signs(curvature, around_cone)
     # With one loose constraint, each direction or its opposite is in the cone.
     inner = outer
     if len(loose) > 1:
-        inner = _curvature_signs(curvature, exact.kernel(normals(point, point.binding), size))
+        inner = curvature_signs(curvature, exact.kernel(normals(point, point.binding), size))
     if outer == {1} or (outer == {-1} and not pushes):
         return outer == {1} or None, outer == {-1} or None, False
     if not has_independent_gradients(point):
@@ -101,7 +101,7 @@ def _second_order(point: Point) -> tuple[bool | None, bool | None, bool]:
     return False if -1 in inner else None, False if 1 in inner or pushes else None, False
 
 
-def _curvature_signs(curvature: Matrix, basis: Matrix) -> set[int]:
+def curvature_signs(curvature: Matrix, basis: Matrix) -> set[int]:
     images = [[dot(row, d) for row in curvature] for d in basis]
     return exact.signature([[dot(image, d) for d in basis] for image in images])
 

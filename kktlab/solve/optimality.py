@@ -22,9 +22,10 @@ from kktlab.model.values import (
     reportable,
     sign,
 )
-from kktlab.solve.classify import classify, hessian
+from kktlab.solve.classify import classify, curvature_signs, hessian
 from kktlab.solve.continua import distinct_points
 from kktlab.solve.decide import impossible
+from kktlab.solve.examine import normals
 from kktlab.solve.existence import why_attained
 from kktlab.solve.point import Point
 from kktlab.solve.pseudoconvexity import is_pseudoconvex
@@ -94,6 +95,20 @@ def _convex(known: Solution, point: Point, deadline: Deadline) -> Inline | None:
     return say("the objective is {}concave and the feasible set is convex", strictly)
 
 
+def _convex_along_equalities(known: Solution, point: Point, deadline: Deadline) -> Inline | None:
+    """xy is not concave, but it is along the line x + y = 1."""
+    program = known.program
+    if point.prices is None or not program.equalities or program.degree(program.objective) != 2:
+        return None
+    if any(program.degree(c.h) > 1 for c in program.constraints):
+        return None
+    directions = exact.kernel(normals(point, program.equalities), len(program.variables))
+    if -1 in curvature_signs(hessian(point), directions):
+        return None
+    shape = "convex" if program.direction > 0 else "concave"
+    return say("the constraints are linear, and along the equalities the objective is {}", shape)
+
+
 def _best_of_all_candidates(known: Solution, point: Point, deadline: Deadline) -> Inline | None:
     if known.all_candidates and (why := why_attained(known.program, point, deadline)):
         return say(
@@ -149,16 +164,26 @@ def _reaches_evident_bound(known: Solution, point: Point, deadline: Deadline) ->
     return None
 
 
-def _nothing_is_better(known: Solution, point: Point, deadline: Deadline) -> Inline | None:
+def _nothing_is_better(
+    known: Solution, point: Point, deadline: Deadline, share: float = 0.025
+) -> Inline | None:
     program = known.program
     better = Relation(program.objective, "<", as_expr(point.height))
-    if point.is_exact and impossible([*program.conditions, better], deadline.share(0.15)):
+    if point.is_exact and impossible([*program.conditions, better], deadline.share(share)):
         return "an exact decision procedure for real inequalities (Z3) finds no better point"
     return None
 
 
+def by_long_decision(known: Solution, deadline: Deadline) -> Solution:
+    """Z3 is either quick or very slow, so it gets a long turn only once other ways have failed."""
+    best = list(known.optimizers[:1])
+    reason = _nothing_is_better(known, best[0], deadline, share=1) if best else None
+    return _optimal(known, best, reason, False, deadline) if reason else known
+
+
 ARGUMENTS: list[Argument] = [
     _convex,
+    _convex_along_equalities,
     _reaches_evident_bound,
     _best_of_all_candidates,
     _lagrangian_is_convex,

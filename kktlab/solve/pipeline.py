@@ -13,7 +13,7 @@ from kktlab.solve.escape import along_a_path, at_an_open_edge, by_decision
 from kktlab.solve.estimates import best_by_search, one_kkt_point, without_kinks
 from kktlab.solve.infeasibility import by_contradiction, by_least_violation
 from kktlab.solve.monotone import inside_the_objective
-from kktlab.solve.optimality import conclude
+from kktlab.solve.optimality import by_long_decision, conclude
 from kktlab.solve.program import Program
 from kktlab.solve.solution import Solution, Strategy
 
@@ -113,6 +113,7 @@ PLAN: list[tuple[str, Strategy, float]] = [
     ("bounding boxes", _isolating, 0.8),
     ("following paths to infinity", along_a_path, 0.5),
     ("solving the cases", _many_cases, 0.4),
+    ("looking for a better point exactly", by_long_decision, 0.3),
     ("bracketing the infimum", by_decision, 0.3),
     ("bounding boxes", _branch_and_bound, 0.85),
     ("testing feasibility", by_contradiction, 1.0),

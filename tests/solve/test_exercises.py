@@ -5,10 +5,15 @@ import threading
 
 import pytest
 import sympy as sp
+from flint import fmpq
 from sympy import Rational as R
 from sympy import exp, log, pi, sqrt
 
 import kktlab as kl
+from kktlab.deadline import Deadline
+from kktlab.solve.examine import examine
+from kktlab.solve.optimality import by_long_decision
+from kktlab.solve.program import Program
 
 
 def solve(text, **options):
@@ -28,6 +33,8 @@ OPTIMA = [
     ("max x + 2y s.t. x^2 + y^2 = 1", sqrt(5), [(1 / sqrt(5), 2 / sqrt(5))]),
     ("max xy s.t. x^2 + y^2 = 2", 1, [(1, 1), (-1, -1)]),
     ("max xyz s.t. x + y + z <= 6, x, y, z >= 0", 8, [(2, 2, 2)]),
+    ("max xy s.t. 3x + 2y = 24", 24, [(4, 6)]),
+    ("min xy s.t. x + y = 2, x >= -1, y >= 0", -3, [(-1, 3)]),
     ("min x^4 - 2x^2", -1, [(1,), (-1,)]),
     ("min x s.t. y^2 = x^3", 0, [(0, 0)]),
     ("max x + y s.t. (x^2 + y^2 - 8)^2 = 0", 4, [(2, 2)]),
@@ -215,3 +222,10 @@ def test_a_path_starts_beyond_every_pole():
 
 def test_a_squared_constraint_has_only_the_true_candidates():
     assert points(solve("min x + y s.t. (x^2 + y^2 - 2)^2 = 0").candidates) == {(1, 1), (-1, -1)}
+
+
+def test_z3s_long_turn_proves_only_what_is_optimal():
+    program = Program(kl.parse("min x^4 - 2x^2").lagrangian())
+    for x, status in ((1, "optimal"), (0, "unknown")):
+        known = kl.Solution(program, optimizers=(examine(program, program.at([fmpq(x)])),))
+        assert by_long_decision(known, Deadline.after(60)).status == status
