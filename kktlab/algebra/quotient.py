@@ -10,7 +10,7 @@ from itertools import count
 from flint import fmpq, fmpq_mat, fmpq_poly, fmpz_mpoly_ctx, fmpz_mpoly_vec
 
 from kktlab.algebra.groebner import Monomial, divides, groebner, integral, leading
-from kktlab.algebra.polynomials import Poly, polynomial_in, variables
+from kktlab.algebra.polynomials import Poly, variables
 from kktlab.deadline import Deadline, OutOfTime
 
 # Past these sizes FLINT's linear algebra, which cannot be interrupted, takes over a second.
@@ -42,22 +42,18 @@ def in_one_unknown(
             break
         if attempt == 1:
             # Repeated solutions never separate: remove them, by Seidenberg's lemma.
-            simple = [
-                polynomial_in(
-                    _distinct(quotient.multiplication(gens[i]).charpoly()).coeffs(), gens[i]
+            vanishing = [quotient.vanishing(gens[i]) for i in unknowns]
+            if any(vanishing):
+                quotient = _Quotient(
+                    groebner([*basis, *filter(None, vanishing)], deadline), deadline
                 )
-                for i in unknowns
-            ]
-            quotient = _Quotient(groebner([*basis, *simple], deadline), deadline)
     deadline.check()
     size = matrix.nrows()
     powers, bits = [quotient.vectors([gens[0] ** 0])], 0
     for _ in range(size - 1):
         deadline.check()
         powers.append(powers[-1] * matrix)
-        bits += sum(entry.height_bits() for entry in powers[-1].entries())
-        if bits > _LARGEST_MATRIX_BITS:
-            raise OutOfTime
+        _check_size(bits := bits + _bits(powers[-1]))
     krylov = fmpq_mat(size, size, [entry for row in powers for entry in row.entries()])
     targets = quotient.vectors([gens[i] for i in unknowns])
     rows = krylov.transpose().solve(targets.transpose()).transpose().tolist()
@@ -104,4 +100,28 @@ class _Quotient:
         return fmpq_mat(len(polys), len(self.monomials), entries)
 
     def multiplication(self, p: Poly) -> fmpq_mat:
-        return self.vectors([p * self.ring.from_dict({m: 1}) for m in self.monomials])
+        matrix = self.vectors([p * self.ring.from_dict({m: 1}) for m in self.monomials])
+        _check_size(_bits(matrix) * matrix.nrows() // 10)  # its characteristic polynomial is next
+        return matrix
+
+    def vanishing(self, x: Poly) -> Poly:
+        """Return the remainder of the polynomial that has each value of x as a simple root.
+
+        Horner's rule on vectors can stop at a deadline, which one long division could not.
+        """
+        matrix, one = self.multiplication(x), self.vectors([x**0])
+        total = one * 0
+        for coefficient in reversed(_distinct(matrix.charpoly()).coeffs()):
+            self.deadline.check()
+            total = total * matrix + one * coefficient
+        _check_size(50 * _bits(total))  # it is to be divided by, many times over
+        return self.ring.from_dict(dict(zip(self.monomials, total.entries(), strict=True)))
+
+
+def _bits(matrix: fmpq_mat) -> int:
+    return sum(entry.height_bits() for entry in matrix.entries())
+
+
+def _check_size(bits: int) -> None:
+    if bits > _LARGEST_MATRIX_BITS:
+        raise OutOfTime
