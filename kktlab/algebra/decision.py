@@ -1,6 +1,6 @@
 """Deciding whether polynomial conditions can hold, by Z3's complete procedure for the reals."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from threading import Thread
 from typing import Any
 
@@ -20,17 +20,26 @@ _TESTS = {
     (-1, 1): "(not (= {} 0))",
 }
 
+_HIGHEST_DEGREE = 64  # of a coordinate; isolating the roots of more cannot be interrupted
+
 # A Z3 context is slow to make, and serves one thread at a time.
 _idle_contexts: list[Any] = []
 
 
 def satisfy(formulas: Sequence[Formula], deadline: Deadline) -> dict[int, Real] | None:
     """Return values that make every formula true, or None if it is proved that there are none."""
+    return _check(*_question(formulas), deadline, _values)
+
+
+def is_satisfiable(formulas: Sequence[Formula], deadline: Deadline) -> bool:
+    return _check(*_question(formulas), deadline) is not None
+
+
+def _question(formulas: Sequence[Formula]) -> tuple[str, str]:
     polys = _polys(formulas)
     declarations = "".join(f"(declare-const v{i} Real)" for i in variables(*polys))
     linear = all(p.total_degree() <= 1 for p in polys)
-    script = f"{declarations}(assert {_all(formulas)})"
-    return _check(script, "smt" if linear else "qfnra-nlsat", deadline)
+    return f"{declarations}(assert {_all(formulas)})", "smt" if linear else "qfnra-nlsat"
 
 
 def satisfiable_however_small(
@@ -45,7 +54,12 @@ def satisfiable_however_small(
     return _check(script, "nlqsat", deadline) is None
 
 
-def _check(script: str, tactic: str, deadline: Deadline) -> dict[int, Real] | None:
+def _check(
+    script: str,
+    tactic: str,
+    deadline: Deadline,
+    read: Callable[[Any], dict[int, Real]] = lambda model: {},
+) -> dict[int, Real] | None:
     import z3
 
     deadline.check()
@@ -67,7 +81,7 @@ def _check(script: str, tactic: str, deadline: Deadline) -> dict[int, Real] | No
             context.interrupt()
     if abandoned or not answers or answers[0] == z3.unknown:
         raise OutOfTime
-    found = _values(solver.model()) if answers[0] == z3.sat else None
+    found = read(solver.model()) if answers[0] == z3.sat else None
     solver = None  # released here, before another thread can take the context
     _idle_contexts.append(context)
     return found
@@ -83,6 +97,8 @@ def _real(value: Any) -> Real:
     if not z3.is_algebraic_value(value):
         return fmpq(value.as_string())
     polynomial = fmpq_poly([fmpq(c.as_string()) for c in value.poly()])
+    if polynomial.degree() > _HIGHEST_DEGREE:
+        raise OutOfTime
     roots = [root for factor, _ in polynomial.factor()[1] for root in real_roots(factor)]
     with ctx.workprec(400):
         near = arb(fmpq(value.approx(100).as_string()))

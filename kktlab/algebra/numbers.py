@@ -21,7 +21,6 @@ Real: TypeAlias = "fmpq | Algebraic"
 
 _SECONDS_TO_JOIN_FIELDS = 1.0
 _SMALL_DEGREE = 8
-_MOST_WORK = 3 * 10**8  # degree³ × bits, of which FLINT does this much in a fraction of a second
 _ONE = fmpq_poly([1])
 
 
@@ -58,7 +57,21 @@ class Root:
         return Root, (self.coefficients, self.index)
 
     def ball(self, bits: int) -> arb:
-        return _real_roots(self.coefficients, bits)[self.index]
+        return _refined(self, bits)
+
+
+@lru_cache(maxsize=4096)
+def _refined(root: Root, bits: int) -> arb:
+    """Narrow one root by interval Newton steps, far cheaper than finding them all again."""
+    if bits > 64:
+        x, p = _refined(root, max(64, bits // 4)), fmpz_poly(list(root.coefficients))
+        slope = p.derivative()
+        with ctx.workprec(2 * bits + p.height_bits()):
+            for _ in range(8):
+                x = x.mid() - p(x.mid()) / slope(x)
+                if x.rel_accuracy_bits() >= bits:
+                    return x
+    return _real_roots(root.coefficients, bits)[root.index]
 
 
 def real_roots(irreducible: fmpq_poly) -> list[Real]:
@@ -114,12 +127,16 @@ class Algebraic:
         return self.top * inverse % self.theta.polynomial
 
     @property
+    def work(self) -> float:
+        """Roughly the seconds that its minimal polynomial takes, which nothing can interrupt."""
+        if self.top.is_gen() and self.bottom.is_one():
+            return 0.0
+        bits = self.top.numer().height_bits() + 2 * self.bottom.numer().height_bits()
+        return self.theta.degree**3 * bits / 2e8
+
+    @property
     def is_small(self) -> bool:
-        """Say whether the minimal polynomial is quick to find. FLINT cannot be interrupted."""
-        bits = self.top.numer().height_bits() + 8 * self.bottom.numer().height_bits()
-        return (
-            self.top.is_gen() and self.bottom.is_one()
-        ) or self.theta.degree**3 * bits < _MOST_WORK
+        return self.work < 0.5
 
     def ball(self, bits: int) -> arb:
         """Return a ball around the number, accurate to `bits` relative to its size."""

@@ -9,6 +9,7 @@ from kktlab.model.expr import HALF, Expr, Number, Symbol, add, as_expr, mul, pow
 
 # Past this size a decimal and a polynomial say more than a radical does.
 _LARGEST_BITS = 160
+_MOST_WORK = 0.01  # every number in a table is tried, and one from a large field seldom has a form
 
 
 def radical_form(x: Algebraic) -> Expr | None:
@@ -18,7 +19,7 @@ def radical_form(x: Algebraic) -> Expr | None:
     >>> radical_form(real_roots(fmpq_poly([-36, -8, 1]))[1])
     4 + 2*sqrt(13)
     """
-    return _form(x.root) if x.is_small else None
+    return _form(x.root) if x.work < _MOST_WORK else None
 
 
 def minimal_polynomial(x: Algebraic, unknown: Symbol) -> Expr:

@@ -7,7 +7,7 @@ from typing import TypeAlias
 from flint import fmpq
 
 from kktlab.algebra.conditions import Either, Formula
-from kktlab.algebra.decision import satisfiable_however_small, satisfy
+from kktlab.algebra.decision import is_satisfiable, satisfiable_however_small, satisfy
 from kktlab.deadline import Deadline
 from kktlab.model.expr import ONE, Call, Expr, Symbol, add, as_expr, call
 from kktlab.model.functions import domain
@@ -46,7 +46,7 @@ def impossible(clauses: Sequence[Clause], deadline: Deadline) -> bool:
         (1, 5) if any(isinstance(n, Call) and n.name in ("exp", "log") for n in opaque) else (1,)
     ):
         known = [*clauses, *(fact for node in opaque for fact in _facts(node, order))]
-        if satisfy(_lifted(known, _opaque(known))[1], deadline) is None:
+        if not is_satisfiable(_lifted(known, _opaque(known))[1], deadline):
             return True
     return False
 
