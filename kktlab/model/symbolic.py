@@ -29,7 +29,7 @@ from kktlab.model.expr import (
 from kktlab.model.functions import FUNCTIONS
 from kktlab.model.printing import decimal
 from kktlab.model.radicals import radical_form
-from kktlab.model.statement import Operator, Relation
+from kktlab.model.statement import Relation
 
 if TYPE_CHECKING:
     import sympy
@@ -114,11 +114,6 @@ def from_sympy(item: Any) -> Expr:
         f"kktlab cannot work with {item}. Use real numbers, powers and the functions "
         f"{', '.join(name for name, function in FUNCTIONS.items() if function.typed)}."
     )
-
-
-def relation_from_sympy(item: Any) -> Relation:
-    op: Operator = "=" if item.rel_op == "==" else item.rel_op
-    return Relation(from_sympy(item.lhs), op, from_sympy(item.rhs))
 
 
 def is_zero(constant: Expr) -> bool:

@@ -9,7 +9,7 @@ from flint import fmpq
 from kktlab.algebra.conditions import Either, Formula
 from kktlab.algebra.decision import is_satisfiable, satisfiable_however_small, satisfy
 from kktlab.deadline import Deadline
-from kktlab.model.expr import ONE, Call, Expr, Symbol, add, as_expr, call
+from kktlab.model.expr import ONE, Call, Expr, Number, Symbol, add, call
 from kktlab.model.functions import domain
 from kktlab.model.intervals import enclose
 from kktlab.model.lifting import Lifting, is_transcendental
@@ -57,8 +57,8 @@ def however_small(clauses: Sequence[Clause], deadline: Deadline) -> bool:
     return satisfiable_however_small(formulas, lifting.meanings.index(EPSILON), deadline)
 
 
-def rational(x: float) -> Expr:
-    return as_expr(fmpq(*x.as_integer_ratio()))
+def rational(x: float) -> Number:
+    return Number(fmpq(*x.as_integer_ratio()))
 
 
 def _opaque(clauses: Sequence[Clause]) -> list[Expr]:

@@ -11,6 +11,7 @@ from kktlab.deadline import Deadline
 from kktlab.document import Inline, Math, Sentence, listing, say
 from kktlab.model.expr import INFINITY, Approximate, Expr, as_expr
 from kktlab.model.values import Undecided, ball, compare, reportable
+from kktlab.solve.decide import rational
 from kktlab.solve.numeric.branching import Tree
 from kktlab.solve.numeric.search import with_best
 from kktlab.solve.numeric.symmetry import are_mirror_images
@@ -33,7 +34,7 @@ def progress(known: Solution, tree: Tree) -> Solution:
     if known.bound is not None and ball(direction * known.bound) > floor:
         return known
     work = say("Interval branch and bound examined {}, with rigorous rounding.", _boxes(tree))
-    bound = Approximate(direction * _fraction(floor), fmpq(0))
+    bound = Approximate(direction * rational(floor).value, fmpq(0))
     return replace(known, bound=bound, argument=(work,))
 
 
@@ -93,7 +94,7 @@ def _enclosure(points: list[Point], floor: float | None) -> Approximate:
     heights = [ball(point.height, 256) for point in points]
     middle = heights[0].mid().fmpq()
     radii = [abs(h.mid().fmpq() - middle) + h.rad().fmpq() for h in heights]
-    radii += [] if floor is None else [middle - _fraction(floor)]
+    radii += [] if floor is None else [middle - rational(floor).value]
     return Approximate(points[0].program.direction * middle, max(radii))
 
 
@@ -134,7 +135,3 @@ def _search(tree: Tree, finding: Inline) -> Iterator[Sentence]:
 
 def _boxes(tree: Tree) -> str:
     return "1 box" if tree.examined == 1 else f"{tree.examined:,} boxes"
-
-
-def _fraction(x: float) -> fmpq:
-    return fmpq(*x.as_integer_ratio())

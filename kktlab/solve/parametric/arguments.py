@@ -21,7 +21,7 @@ from kktlab.solve.parametric.escape import escapes
 from kktlab.solve.parametric.numbers import likely_active_sets, without_parameters
 from kktlab.solve.parametric.pinning import pinned
 from kktlab.solve.parametric.readable import Writer, balanced
-from kktlab.solve.parametric.region import UNSURE, Region
+from kktlab.solve.parametric.region import DECLINES, Region
 from kktlab.solve.parametric.shape import is_convex_problem
 from kktlab.solve.parametric.sufficiency import Sufficiency
 from kktlab.solve.phrases import located
@@ -72,7 +72,7 @@ class Arguments:
             self._by_scaling,
         ):
             claim = None
-            with suppress(*UNSURE):
+            with suppress(*DECLINES):
                 for claim in argument(region):
                     yield claim
             if claim:
@@ -107,7 +107,7 @@ class Arguments:
 
     def _kkt_points(self, candidates: Sequence[Candidate], region: Region) -> Iterator[Claim]:
         for candidate in candidates:
-            with suppress(*UNSURE):
+            with suppress(*DECLINES):
                 if part := self._where_valid(candidate, region):
                     proof = Sufficiency(candidate, part)
                     if reason := proof.reason():
@@ -135,7 +135,7 @@ class Arguments:
         """Claim a candidate, and with it any others that do as well throughout, such as −x."""
         f, found = self.program.statement.objective, [best]
         for other in others:
-            with suppress(*UNSURE):
+            with suppress(*DECLINES):
                 if (
                     other is not best
                     and region.is_zero(other(f) - best(f))
@@ -190,14 +190,14 @@ class Arguments:
         f, parts = self.program.objective, list[tuple[Candidate, Region, Expr]]()
         for find in (self.cases.stationary, self.cases.corners):
             for candidate in (c for binding in active_sets(self.smooth) for c in find(binding)):
-                with suppress(*UNSURE):
+                with suppress(*DECLINES):
                     if part := self._where_valid(candidate, region):
                         parts.append((candidate, part, part.simplify(candidate(f))))
         distinct = {(part.relations, height): c for c, part, height in parts[::-1]}
         for candidate, part, height in parts:
             if distinct[part.relations, height] is candidate:
                 rivals = [h for _, r, h in parts if all(map(part.implies, r.cell_within(region)))]
-                with suppress(*UNSURE):
+                with suppress(*DECLINES):
                     best = part.where(Relation(height, "<=", h) for h in rivals)
                     if best and (reason := self._is_unbeaten(candidate, height, best)):
                         yield self._optimal(best, candidate, [c for c, _, _ in parts], reason)
@@ -220,7 +220,7 @@ class Arguments:
         program = self.smooth
         if not self.cases.unsolved:
             return "no argument applies"
-        with suppress(*UNSURE):
+        with suppress(*DECLINES):
             slopes = stationarity(program, self.cases.unsolved[0])
             equations = [balanced(Relation(tidy(slope), "=")) for slope in slopes]
             stuck = say(

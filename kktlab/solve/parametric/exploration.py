@@ -11,7 +11,7 @@ from typing import NamedTuple
 from kktlab.deadline import OutOfTime
 from kktlab.model.statement import Relation
 from kktlab.solve.parametric.arguments import Arguments, Claim
-from kktlab.solve.parametric.region import OPERATORS, UNSURE, Region, defined
+from kktlab.solve.parametric.region import DECLINES, OPERATORS, Region, defined
 from kktlab.solve.program import Program
 from kktlab.solve.solution import Status, Strategy
 
@@ -35,7 +35,7 @@ def explore(program: Program, whole: Region, solve: Strategy) -> list[Claim]:
             left, count = [region], len(claims)
             whole.deadline.report(f"regime {count + 1}")
             whole.doubts.clear()
-            with suppress(*UNSURE):
+            with suppress(*DECLINES):
                 arguments = arguments.within(region)
                 for claim in arguments.claims(region):
                     cell = claim.region.cell_within(whole)
@@ -60,7 +60,7 @@ def explore(program: Program, whole: Region, solve: Strategy) -> list[Claim]:
 def _split(region: Region, program: Program) -> list[Region]:
     """Divide a region by the sign of the first doubtful formula in the parameters."""
     parameters = program.statement.parameters
-    with suppress(*UNSURE):
+    with suppress(*DECLINES):
         for relation in region.relations:
             region.doubt(relation.gap)
         for base in dict.fromkeys([*region.doubts, *parameters]):

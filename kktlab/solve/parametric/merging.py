@@ -8,22 +8,22 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import combinations
 
-from kktlab.deadline import Deadline, OutOfTime
+from kktlab.deadline import Deadline
 from kktlab.document import Inline, listing, say
 from kktlab.model.expr import ZERO, Expr
 from kktlab.model.intervals import Interval, implied_box
 from kktlab.model.statement import Relation
+from kktlab.model.values import UNSURE
 from kktlab.solve.parametric.arguments import Claim
 from kktlab.solve.parametric.candidates import Candidate, feasible_set
 from kktlab.solve.parametric.conditions import Conditions, combined
 from kktlab.solve.parametric.pinning import pinned
 from kktlab.solve.parametric.readable import Writer
 from kktlab.solve.parametric.regime import Cell, GeneralPoint, Regime, in_words
-from kktlab.solve.parametric.region import UNSURE, Region, defined
+from kktlab.solve.parametric.region import Region, defined
 from kktlab.solve.program import Program
 from kktlab.solve.solution import Status
 
-_SKIPPED = (OutOfTime, *UNSURE)
 _ORDER = [Status.OPTIMAL, Status.NOT_ATTAINED, Status.UNBOUNDED, Status.INFEASIBLE, Status.UNKNOWN]
 
 
@@ -53,7 +53,7 @@ class Merger:
                 groups.append(_Group(self._answer(claim), [claim], [self._cell(claim)]))
         if len(groups) == 1:
             return [self._regime(replace(groups[0], cells=[()]))]
-        with suppress(*_SKIPPED):
+        with suppress(*UNSURE):
             groups = [replace(g, cells=self.tidying.simplest(g.cells)) for g in groups]
             groups = self._apart([*self._ties(groups), *groups])
         groups.sort(key=lambda g: (_ORDER.index(g.answer.status), not g.claims))
@@ -72,7 +72,7 @@ class Merger:
         writer = Writer(region)
 
         def write(expr: Expr) -> Expr:
-            with suppress(*_SKIPPED):
+            with suppress(*UNSURE):
                 return writer(expr)
             return expr
 
@@ -81,7 +81,7 @@ class Merger:
             value = write(value)
             for point in claim.optimizers:
                 binding = {k for k in point.binding if k < len(program.constraints)}
-                with suppress(*_SKIPPED):
+                with suppress(*UNSURE):
                     sides = enumerate(program.constraints)
                     binding |= {k for k, c in sides if region.is_zero(point(c.h))}
                 place = [write(point(x)) for x in program.variables]
@@ -109,7 +109,7 @@ class Merger:
             pairs[:0] = zip(point.coordinates, map(other, self.program.variables), strict=True)
             pairs += zip(point.prices or (), prices or (), strict=True)
             pairs += [(other(self.program.constraints[k].h), ZERO) for k in point.binding]
-        with suppress(*_SKIPPED):
+        with suppress(*UNSURE):
             region = self.tidying.region(self._cell(claim))
             fixed = pinned(region)
             return all(region.is_zero((a - b).replace(fixed)) for a, b in pairs) and all(
@@ -147,7 +147,7 @@ class Merger:
         return replace(group.answer, cells=cells, reason=reason, all_optimizers=are_all)
 
     def _readable(self, cell: Cell) -> Cell:
-        with suppress(*_SKIPPED):
+        with suppress(*UNSURE):
             write = Writer(self.writing.whole.given([], self.program.statement.parameters))
             return tuple(write.relation(r) for c in cell for r in self.writing.spelt_out(c))
         return cell
@@ -161,7 +161,7 @@ class Merger:
         parts = []
         for claims in alike.values():
             cells = list(map(self._cell, claims))
-            with suppress(*_SKIPPED):
+            with suppress(*UNSURE):
                 cells = self.tidying.simplest(cells)
             parts.append(
                 say("if {}, {}", in_words(list(map(self._readable, cells))), claims[0].reason)
@@ -171,7 +171,7 @@ class Merger:
     def _has_all(self, group: _Group) -> bool:
         if len(group.answer.points) != 1:
             return group.answer.status.is_proved and not group.answer.points
-        with suppress(*_SKIPPED):
+        with suppress(*UNSURE):
             return all(self._is_unique(c, cell) for c in group.claims for cell in group.cells)
         return False
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from kktlab.deadline import OutOfTime
 from kktlab.document import Inline, say
 from kktlab.model.expr import ZERO, Expr, add, as_expr, factors, mul, terms
+from kktlab.model.values import UNSURE
 from kktlab.solve.cases import count_cases
 from kktlab.solve.decide import witness
 from kktlab.solve.parametric.candidates import Candidate
-from kktlab.solve.parametric.region import UNSURE, Region, defined, strictly
+from kktlab.solve.parametric.region import Region, defined, strictly
 from kktlab.solve.program import Program
 from kktlab.solve.solution import Solution, Status, Strategy
 
@@ -25,7 +25,7 @@ def likely_active_sets(
         return
     parameters, deadline = program.statement.parameters, region.deadline.share(0.3)
     point = None
-    with suppress(OutOfTime, *UNSURE):
+    with suppress(*UNSURE):
         inside = list(map(strictly, region.relations))
         at = witness(inside, parameters, deadline) or witness(
             region.relations, parameters, deadline

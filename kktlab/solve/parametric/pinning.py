@@ -7,7 +7,7 @@ from kktlab.model.calculus import derivative
 from kktlab.model.expr import ZERO, Expr, Symbol
 from kktlab.model.statement import Relation
 from kktlab.solve.parametric.equations import Solver, Values
-from kktlab.solve.parametric.region import UNSURE, Region, defined, guarded
+from kktlab.solve.parametric.region import DECLINES, Region, defined, guarded
 
 
 def pinned(region: Region) -> Values:
@@ -33,7 +33,7 @@ def pinned(region: Region) -> Values:
 
 def _fixed(gap: Expr, around: Region, region: Region) -> Iterator[Values]:
     options: list[tuple[Symbol, Expr]] = []
-    with suppress(*UNSURE):
+    with suppress(*DECLINES):
         gap = around.simplify(gap)
         for p in sorted(gap.symbols, key=str, reverse=True):
             # Where a sum of squares is zero, so are its derivatives.

@@ -30,7 +30,7 @@ from kktlab.solve.parametric.layout import (
     positive_first,
 )
 from kktlab.solve.parametric.normal_form import Product, negated, order
-from kktlab.solve.parametric.region import OPERATORS, UNSURE, Region, flipped
+from kktlab.solve.parametric.region import DECLINES, OPERATORS, Region, flipped
 
 _MOST_TERMS_TO_COLLECT = 24
 _LONGEST_TO_SHIFT = 40
@@ -50,7 +50,7 @@ class Writer(Layout):
         if expr not in self._written:
             form = self.region.factored(expr)
             options, given = [self._arranged(form, self._regrouped)], list[Expr]()
-            with suppress(*UNSURE):
+            with suppress(*DECLINES):
                 # Trial forms are not worth a question to Z3.
                 quick = self.region.given([], expr.symbols)
                 options += self._collected(form, quick)

@@ -33,7 +33,8 @@ from kktlab.solve.parametric.samples import Samples
 from kktlab.solve.parametric.sums import Algebra
 from kktlab.solve.program import Program
 
-UNSURE = (NotAlgebraic, Undecided, Undefined, LimitError)  # the ways in which a step declines
+# As UNSURE, but running out of time ends the whole exploration, not just one step.
+DECLINES = (NotAlgebraic, Undecided, Undefined, LimitError)
 _SECONDS_FOR_A_SIGN = 0.5
 OPERATORS: dict[Signs, Operator] = {frozenset(signs): op for op, signs in SIGNS.items()}
 
@@ -209,7 +210,7 @@ class Region(Algebra):
 
     def implies(self, relation: Relation) -> bool:
         """Say whether the relation is proved to be defined and true throughout."""
-        with suppress(*UNSURE):
+        with suppress(*DECLINES):
             return all(
                 self.signs(r.gap) <= set(SIGNS[r.op]) or self.excludes([opposite(r)])
                 for r in guarded([relation], self)
@@ -222,7 +223,7 @@ class Region(Algebra):
         It may leave out points that qualify only because a factor such as m ≥ 0 is zero.
         """
         region = self
-        with suppress(*UNSURE):
+        with suppress(*DECLINES):
             for relation in guarded(relations, self):
                 atoms = region._atoms(relation)
                 if atoms is None or (len(atoms) > 1 and region.excludes(atoms)):

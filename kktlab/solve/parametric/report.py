@@ -4,15 +4,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from kktlab.deadline import Deadline, OutOfTime
+from kktlab.deadline import Deadline
 from kktlab.derive.kkt import KKT
 from kktlab.document import Block, Document, Inline, Section, Sentence, Step, Table, listing, say
 from kktlab.model.expr import Pow
 from kktlab.model.statement import Relation
+from kktlab.model.values import UNSURE
 from kktlab.solve.case_table import priced
 from kktlab.solve.parametric.readable import Writer
 from kktlab.solve.parametric.regime import GeneralPoint, Regime, in_words
-from kktlab.solve.parametric.region import UNSURE, Region, declared_range
+from kktlab.solve.parametric.region import Region, declared_range
 from kktlab.solve.parametric.shape import is_convex_problem
 from kktlab.solve.parametric.solution import ParametricSolution
 from kktlab.solve.phrases import number_data
@@ -61,7 +62,7 @@ def _assumed_non_negative(program: Program) -> list[Relation]:
     typed = [
         c.relation for c in program.statement.constraints if program.degree(c.relation.gap) <= 1
     ]
-    with suppress(OutOfTime, *UNSURE):
+    with suppress(*UNSURE):
         whole = declared_range(program, Deadline.after(_SECONDS_FOR_WORKING)).given(typed)
         fractional = {r for r, n in found.items() if whole.is_positive(n * (1 - n))}
         return [r for r in found if r not in fractional and not whole.implies(r)]
@@ -96,7 +97,7 @@ def places(regime: Regime) -> Inline:
 
 def _is_convex_throughout(regime: Regime) -> bool:
     program = regime.points[0].program
-    with suppress(OutOfTime, *UNSURE):
+    with suppress(*UNSURE):
         whole = declared_range(program, Deadline.after(_SECONDS_FOR_WORKING))
         return all(is_convex_problem(program, whole.given(cell)) for cell in regime.cells)
     return False
@@ -130,7 +131,7 @@ def _case(regime: Regime) -> Iterator[tuple[Inline, Inline]]:
 def _limits(regime: Regime, whole: Region) -> Iterator[tuple[Inline, Inline]]:
     """Yield the KKT conditions that do not hold for all parameters, and so bound the regime."""
     found: list[Inline] = []
-    with suppress(OutOfTime, *UNSURE):
+    with suppress(*UNSURE):
         for point in regime.points[:1] if len(regime.points) == 1 else ():
             write = Writer(whole)
             for k, c in enumerate(point.program.constraints):

@@ -21,7 +21,7 @@ from kktlab.solve.case_table import objective_symbol
 from kktlab.solve.parametric.normal_form import Signs
 from kktlab.solve.parametric.readable import Writer
 from kktlab.solve.parametric.regime import Regime, in_words, piecewise
-from kktlab.solve.parametric.region import OPERATORS, UNSURE, Region, declared_range
+from kktlab.solve.parametric.region import DECLINES, OPERATORS, Region, declared_range
 from kktlab.solve.program import Program
 
 if TYPE_CHECKING:
@@ -154,7 +154,7 @@ def _effects(program: Program, regime: Regime, whole: Region) -> Iterator[Effect
     formulas = [*zip(program.variables, point.coordinates, strict=True), (value, point.objective)]
     for p in (p for p in program.statement.parameters if p not in tied):
         for quantity, formula in formulas:
-            with suppress(*UNSURE):
+            with suppress(*DECLINES):
                 slope = write(common.simplify(derivative(formula, p)))
                 signs = frozenset().union(*(part.signs(slope) for part in parts))
                 envelope = _direct_effect(regime, p, slope, common) if quantity is value else None
@@ -169,7 +169,7 @@ def _direct_effect(regime: Regime, p: Symbol, slope: Expr, region: Region) -> Ex
             lagrangian.direction * point.program.direction * derivative(lagrangian.formula, p)
         )
         at_optimum = direct.replace(dict(point.named_prices())).replace(point.at.known)
-        with suppress(*UNSURE):
+        with suppress(*DECLINES):
             return direct if region.is_zero(at_optimum - slope) else None
     return None
 
